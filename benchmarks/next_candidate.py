@@ -22,11 +22,11 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from ci_mpi.execution import cores
 from ci_mpi.inputs.cache import Cache
 from ci_mpi.inputs.download import Downloader
 from ci_mpi.inputs.sources import Fetcher
 from ci_mpi.matrix.cell import Source
-from ci_mpi.running import cores
 
 MPICH = (
     "--without-cuda --with-device=ch3:nemesis --disable-fortran --disable-cxx --disable-romio "

@@ -24,9 +24,9 @@ import msgspec
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.cell import Axes
 from ci_mpi.reports.formats import FORMATS
+from ci_mpi.results.inventory import Abi, Answers, Features, Library, Part, write_parts
 from ci_mpi.results.record import Intent, Manifest, Origin, Phase, Record, Test
 from ci_mpi.results.store import RECORD, Store
-from ci_mpi.results.surface import Abi, Answers, Features, Library, Part, write_parts
 
 TARGETS = {200: 1.0, 2000: 5.0}  # seconds
 BASELINE, CANDIDATE = "5.0.7", "5.0.8rc2"

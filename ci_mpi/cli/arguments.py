@@ -13,8 +13,8 @@ from ci_mpi.matrix.selection import Shard, select
 from ci_mpi.workflows.project import Project
 
 if TYPE_CHECKING:
-    from ci_mpi.running.options import Options
-    from ci_mpi.running.runner import Runner
+    from ci_mpi.execution.options import Options
+    from ci_mpi.scheduling.local import Runner
 
 
 _OPTIONS = ("clean", "rebuild", "reuse_failures", "offline", "jobs")
@@ -34,7 +34,7 @@ def chosen(args: Namespace, project: Project) -> tuple[list[Cell], list[Cell]]:
 
 
 def options_of(args: Namespace, project: Project) -> "Options":
-    from ci_mpi.running.options import Options
+    from ci_mpi.execution.options import Options
 
     given = {name: getattr(args, name) for name in _OPTIONS if name in args}
     return Options(
@@ -48,13 +48,13 @@ def runner_of(args: Namespace, project: Project) -> Iterator["Runner"]:
     import sys
 
     from ci_mpi.reports.progress import progress
-    from ci_mpi.running.runner import Runner
+    from ci_mpi.scheduling.local import Runner
 
     options = options_of(args, project)
     with disk.lock(options.cache.in_use, Event(), shared=True), progress(sys.stderr) as observer:
         if getattr(args, "slurm", None) is None:
             yield Runner(options, observer)
         else:
-            from ci_mpi.running.slurm import SlurmRunner
+            from ci_mpi.scheduling.slurm.submission import SlurmRunner
 
             yield SlurmRunner(options, observer, shlex.split(args.slurm))

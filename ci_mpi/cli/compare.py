@@ -6,7 +6,7 @@ from ci_mpi.cli import output
 from ci_mpi.cli.arguments import project_of
 from ci_mpi.comparison.outcome import EXIT_STATUS
 from ci_mpi.errors import UsageError
-from ci_mpi.workflows import stored
+from ci_mpi.workflows import compare
 
 
 def main(args: Namespace) -> int:
@@ -14,7 +14,7 @@ def main(args: Namespace) -> int:
     if args.base and not args.candidate:
         raise UsageError("compare takes two sides, such as mpich@4.0.2 mpich@4.2.1, or none")
     output.check_outputs(args)
-    base, candidate = (args.base, args.candidate) if args.base else stored.newest_two(project)
-    comparison = stored.compare(project, base, candidate, args.cells)
+    base, candidate = (args.base, args.candidate) if args.base else compare.newest_two(project)
+    comparison = compare.compare(project, base, candidate, args.cells)
     output.present(output.compared(comparison, project), args)
     return EXIT_STATUS[comparison.verdict]

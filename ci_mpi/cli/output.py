@@ -10,7 +10,7 @@ import msgspec
 from ci_mpi import disk
 from ci_mpi.cli.parser import FORMATS
 from ci_mpi.comparison.outcome import Comparison
-from ci_mpi.comparison.standing import Standing, standing
+from ci_mpi.comparison.status import CellStatus, cell_status
 from ci_mpi.errors import UsageError
 from ci_mpi.reports.model import Report
 from ci_mpi.workflows.project import Project
@@ -49,15 +49,15 @@ def write(report: Report, path: Path, format: str | None = None) -> None:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
 
 
-def compared(comparison: Comparison, project: Project, built: Iterable[Standing] = ()) -> Report:
+def compared(comparison: Comparison, project: Project, built: Iterable[CellStatus] = ()) -> Report:
     cells = {(s.axes.id, s.record.site if s.record else ""): s for s in built}
     for pair in comparison.pairs:
         for record in filter(None, (pair.baseline, pair.candidate)):
             if (record.id, record.site) not in cells:
-                cells[record.id, record.site] = standing(record, project.store, project.expectations)
+                cells[record.id, record.site] = cell_status(record, project.store, project.expectations)
         if not pair.candidate:
             cells.setdefault(
-                (pair.axes.id, ""), Standing(pair.axes, None, gap=pair.gap or "it has no result")
+                (pair.axes.id, ""), CellStatus(pair.axes, None, gap=pair.gap or "it has no result")
             )
     title = f"{comparison.candidate} against {' and '.join(comparison.baselines)}"
     return Report(title, tuple(cells.values()), comparison, project.warnings, project.arguments)

@@ -18,7 +18,7 @@ _AXES = ("platform", "mpi", "version", "cuda", "variant")
 def main(args: Namespace) -> int:
     project = project_of(args)
     if args.nightly:
-        from ci_mpi.workflows.nightly_tracks import followed
+        from ci_mpi.workflows.nightly.tracks import followed
 
         cells = followed(project, args.cells, Shard.parse(args.shard))
     else:
@@ -54,10 +54,10 @@ def _entry(cell: Cell, *, commands: bool) -> dict[str, object]:
 
 
 def _listing(cell: Cell) -> str:
+    from ci_mpi.execution.job import secrets_of
     from ci_mpi.inputs.cache import Cache
     from ci_mpi.recipes.plan import plan
     from ci_mpi.recipes.recipe import load
-    from ci_mpi.running.job import secrets_of
     from ci_mpi.runtimes.choice import runtime_for
     from ci_mpi.secrecy import masked, without_credentials
 

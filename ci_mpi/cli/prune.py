@@ -9,7 +9,7 @@ from ci_mpi.cli.main import complain
 from ci_mpi.cli.output import print_json
 from ci_mpi.errors import UsageError
 from ci_mpi.reports import literal, wording
-from ci_mpi.workflows.prune import prune
+from ci_mpi.workflows.prune.retention import prune
 
 
 def main(args: Namespace) -> int:

@@ -8,8 +8,8 @@ from argparse import Namespace
 from ci_mpi.cli.arguments import project_of, runner_of
 from ci_mpi.cli.output import print_json
 from ci_mpi.errors import UsageError
+from ci_mpi.execution.job import secrets_of
 from ci_mpi.reports import literal
-from ci_mpi.running.job import secrets_of
 from ci_mpi.secrecy import masked_values
 from ci_mpi.workflows.remedy import Attempt, attempts, cell_of
 

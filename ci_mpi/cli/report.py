@@ -6,11 +6,11 @@ from argparse import Namespace
 from ci_mpi.cli import output
 from ci_mpi.cli.arguments import project_of
 from ci_mpi.cli.main import complain
-from ci_mpi.comparison.standing import latest
+from ci_mpi.comparison.status import latest
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix.expand import matches
 from ci_mpi.reports.model import Report
-from ci_mpi.workflows import stored
+from ci_mpi.workflows import compare
 from ci_mpi.workflows.project import Project
 
 
@@ -20,7 +20,7 @@ def main(args: Namespace) -> int:
     project = project_of(args)
     if args.compare:
         report = output.compared(
-            stored.compare(project, args.compare[0], args.compare[1], args.cells), project
+            compare.compare(project, args.compare[0], args.compare[1], args.cells), project
         )
     else:
         report = _latest(project, args.cells)

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ci_mpi.cli import output
 from ci_mpi.cli.arguments import chosen, project_of, runner_of
-from ci_mpi.comparison.standing import exit_status, standing
+from ci_mpi.comparison.status import cell_status, exit_status
 from ci_mpi.reports.model import Report
 
 
@@ -15,7 +15,7 @@ def main(args: Namespace) -> int:
     with runner_of(args, project) as runner:
         results = runner.run(cells, elsewhere)
     standings = tuple(
-        standing(r.record, project.store, project.expectations, reused=r.reused) for r in results
+        cell_status(r.record, project.store, project.expectations, reused=r.reused) for r in results
     )
     output.present(Report("Results", standings, None, project.warnings, project.arguments), args)
     return exit_status(standings)

@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from ci_mpi.cli.arguments import project_of
 from ci_mpi.errors import UsageError
+from ci_mpi.execution import shell
 from ci_mpi.inputs.cache import Cache
-from ci_mpi.running import shell
 
 
 def main(args: Namespace) -> int:

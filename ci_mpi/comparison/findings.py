@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ci_mpi.comparison.inventories import Inventories, Unreadable
 from ci_mpi.comparison.known import Expectations
 from ci_mpi.comparison.outcome import Kind, NoteKind, Pair
-from ci_mpi.comparison.surfaces import Surfaces, Unreadable
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix import versions
 from ci_mpi.matrix.cell import NO_CUDA
@@ -24,7 +24,7 @@ class Finding:
     details: tuple[str, ...] = ()
 
 
-def find(pair: Pair, expectations: Expectations, surfaces: Surfaces) -> Iterator[Finding]:
+def find(pair: Pair, expectations: Expectations, surfaces: Inventories) -> Iterator[Finding]:
     new, old = pair.candidate, pair.baseline
     if new and new.status == "skipped":
         yield Finding("skipped", new.skip, new.skip or "skipped")
@@ -135,7 +135,7 @@ def environment_changes(then: Record, now: Record) -> tuple[str, ...]:
 
 
 def _losses(
-    pair: Pair, new: Record, old: Record, expectations: Expectations, surfaces: Surfaces
+    pair: Pair, new: Record, old: Record, expectations: Expectations, surfaces: Inventories
 ) -> Iterator[Finding]:
     try:
         differences = surfaces.differences(old, new)

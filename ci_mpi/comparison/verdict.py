@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import cast, get_args
 
 from ci_mpi.comparison.findings import Finding, find
+from ci_mpi.comparison.inventories import Inventories
 from ci_mpi.comparison.known import Expectations
 from ci_mpi.comparison.outcome import (
     INCOMPLETE,
@@ -17,17 +18,16 @@ from ci_mpi.comparison.outcome import (
     Verdict,
 )
 from ci_mpi.comparison.patterns import Contrast
-from ci_mpi.comparison.surfaces import Surfaces
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import Store
 
-Finder = Callable[[Pair, Expectations, Surfaces], Iterable[Finding]]
+Finder = Callable[[Pair, Expectations, Inventories], Iterable[Finding]]
 
 
 def compare(
     candidate: str, pairs: Sequence[Pair], store: Store, expectations: Expectations, find: Finder = find
 ) -> Comparison:
-    surfaces = Surfaces(store)
+    surfaces = Inventories(store)
     groups: dict[tuple[str, object], list[tuple[Finding, Pair]]] = {}
     for pair in pairs:
         for finding in find(pair, expectations, surfaces):

@@ -6,7 +6,7 @@ import re
 import msgspec
 
 from ci_mpi.comparison.outcome import Change
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.reports import logs
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.roster import Roster
@@ -53,7 +53,7 @@ def _change(change: Change) -> dict[str, object]:
     }
 
 
-def _cell(cell: Standing, roster: Roster) -> dict[str, object]:
+def _cell(cell: CellStatus, roster: Roster) -> dict[str, object]:
     # A cell with no result has the same keys as any other, and is never a pass.
     record = cell.record or Record(
         run="", axes=cell.axes, machine="", runtime="host", status="error", clean=False

@@ -10,7 +10,7 @@ from html import escape
 from typing import NamedTuple
 
 from ci_mpi.comparison.outcome import NO_GO
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import literal, logs, table, wording
 from ci_mpi.reports.findings import TONES, Finding, findings, headline
@@ -51,7 +51,7 @@ def render(report: Report) -> str:
     )
 
 
-def _cell(cell: Standing, roster: Roster, touching: list[Finding]) -> _Case:
+def _cell(cell: CellStatus, roster: Roster, touching: list[Finding]) -> _Case:
     kind, seconds = table.standing(cell, roster), cell.record.seconds if cell.record else 0
     if not (element := _ELEMENTS[TONES[kind]]):
         return _Case("cell", seconds=seconds)
@@ -67,7 +67,7 @@ def _cell(cell: Standing, roster: Roster, touching: list[Finding]) -> _Case:
     return _Case("cell", element, kind, message, "\n".join(body), seconds)
 
 
-def _tests(cell: Standing, roster: Roster, touching: list[Finding]) -> Iterator[_Case]:
+def _tests(cell: CellStatus, roster: Roster, touching: list[Finding]) -> Iterator[_Case]:
     for name, test in cell.record.tests.items() if cell.record else ():
         if test.status != "failed":
             yield _Case(name, "skipped" if test.status == "skipped" else "")
@@ -84,7 +84,7 @@ def _tests(cell: Standing, roster: Roster, touching: list[Finding]) -> Iterator[
         yield _Case(name, _ELEMENTS[TONES[kind]] or "failure", kind, message, body)
 
 
-def _evidence(cell: Standing, failure: Failure) -> str:
+def _evidence(cell: CellStatus, failure: Failure) -> str:
     log = logs.of_failure(cell, failure)
     facts = {
         "cause": headline(failure),
@@ -96,7 +96,7 @@ def _evidence(cell: Standing, failure: Failure) -> str:
     return "".join(f"{label}: {text}\n" for label, text in facts.items() if text) + failure.excerpt
 
 
-def _properties(cell: Standing) -> dict[str, str]:
+def _properties(cell: CellStatus) -> dict[str, str]:
     found = {"notes": "; ".join(wording.remarks(cell))}
     if record := cell.record:
         found |= {"machine": record.machine, "sha256": record.source.sha256 if record.source else ""}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.reports import literal, logs, table, wording
 from ci_mpi.reports.findings import TONES
 from ci_mpi.reports.roster import Roster
@@ -23,7 +23,7 @@ class Segment(NamedTuple):
 
 
 class Entry:
-    def __init__(self, cell: Standing, number: int, roster: Roster, base: Path, longest: float) -> None:
+    def __init__(self, cell: CellStatus, number: int, roster: Roster, base: Path, longest: float) -> None:
         record, kind = cell.record, table.standing(cell, roster)
         self.cell, self.anchor, self.name, self.side = (
             cell,

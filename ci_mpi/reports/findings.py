@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from ci_mpi.comparison.outcome import INCOMPLETE, NO_GO, Change
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import logs
 from ci_mpi.reports.literal import block
@@ -28,8 +28,8 @@ _GRAVITY = {word: place for place, word in enumerate(TONES)}
 class Finding:
     kind: str  # a change's kind, or the state of its cells
     summary: str
-    cells: tuple[Standing, ...]
-    witness: Standing  # whose log shows the failure
+    cells: tuple[CellStatus, ...]
+    witness: CellStatus  # whose log shows the failure
     failure: Failure | None = None
     tests: tuple[str, ...] = ()
     change: Change | None = None
@@ -140,8 +140,8 @@ def _of_change(change: Change, roster: Roster) -> Finding:
     return Finding(change.kind, change.summary, cells, witness, change.failure, tests, change)
 
 
-def _by_cause(cells: list[Standing]) -> list[Finding]:
-    groups: dict[tuple[str, str], list[tuple[Standing, str | None, Failure | None]]] = {}
+def _by_cause(cells: list[CellStatus]) -> list[Finding]:
+    groups: dict[tuple[str, str], list[tuple[CellStatus, str | None, Failure | None]]] = {}
     for cell in cells:
         if (kind := state(cell)) in ("passed", "skipped"):
             continue

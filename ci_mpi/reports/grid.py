@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.matrix.cell import DEFAULT_VARIANT, NO_CUDA
 from ci_mpi.matrix.versions import order
 from ci_mpi.reports.roster import Roster
@@ -18,7 +18,9 @@ Package = tuple[str, str, str]  # MPI, version, side
 @dataclass(frozen=True)
 class Grid:
     packages: dict[Package, list[str]]  # each with its CUDA columns
-    rows: dict[tuple[str, str], list[list[list[Standing]]]]  # (platform, qualifiers) -> by package, by column
+    rows: dict[
+        tuple[str, str], list[list[list[CellStatus]]]
+    ]  # (platform, qualifiers) -> by package, by column
     roomy: bool  # its tiles have room for words
 
     @property
@@ -36,7 +38,7 @@ def grids(roster: Roster) -> list[Grid]:
     for cell in roster.cells:
         if cell.record:
             sites[cell.axes.platform].add(cell.record.site)
-    places: dict[Package, dict[str, dict[tuple[str, str], list[Standing]]]] = {}
+    places: dict[Package, dict[str, dict[tuple[str, str], list[CellStatus]]]] = {}
     for cell in sorted(roster.cells, key=lambda cell: _order(cell, roster)):
         axes = cell.axes
         site = cell.record.site if cell.record and len(sites[axes.platform]) > 1 else ""
@@ -68,7 +70,7 @@ def grids(roster: Roster) -> list[Grid]:
     return found
 
 
-def _order(cell: Standing, roster: Roster) -> tuple[object, ...]:
+def _order(cell: CellStatus, roster: Roster) -> tuple[object, ...]:
     axes = cell.axes
     return (
         axes.mpi,

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ci_mpi import __version__
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.reports import history_plots, logs, wording
 from ci_mpi.reports.as_html import MARKS, environment
 from ci_mpi.reports.entry import address
 from ci_mpi.reports.findings import TONES, findings, headline
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.roster import Roster
-from ci_mpi.workflows.nightly_ledger import Entry, Night, Timeline, Told, timelines
+from ci_mpi.workflows.nightly.ledger import Entry, Night, Reported, Timeline, timelines
 
 NIGHTS = 45  # that fit across the page
-Opener = Callable[[Entry], Standing | None]  # gives a cell whose logs are in the site
+Opener = Callable[[Entry], CellStatus | None]  # gives a cell whose logs are in the site
 
 
 class Tile(NamedTuple):
@@ -29,8 +29,8 @@ class Tile(NamedTuple):
 class Failing(NamedTuple):
     cell: str
     cause: str
-    began: Told
-    last_pass: Told | None
+    began: Reported
+    last_pass: Reported | None
     log: str | None
 
 
@@ -38,7 +38,7 @@ class Failing(NamedTuple):
 class Row:
     name: str
     tiles: list[Tile | None]
-    flaky: list[Told]
+    flaky: list[Reported]
     times: history_plots.Curve | None
 
 
@@ -87,7 +87,7 @@ def _is_timed(entry: Entry) -> bool:
     return (entry.built or entry.flaky) and not entry.reused
 
 
-def _tile(told: Told, link: str | None) -> Tile:
+def _tile(told: Reported, link: str | None) -> Tile:
     entry = told.entry
     state = "flaky" if entry.flaky else entry.status or "missing"
     news = [kind for kind in entry.kinds if kind != "not-tested" or entry.status in ("passed", "failed")]
@@ -98,7 +98,7 @@ def _tile(told: Told, link: str | None) -> Tile:
     return Tile(kind, "; ".join([title, *notes]), link, entry.reused)
 
 
-def _flaky(timeline: Timeline) -> list[Told]:
+def _flaky(timeline: Timeline) -> list[Reported]:
     """The builds that passed only when rerun, or that failed though the very same build has passed."""
     passed = {one.entry.key for one in timeline.real if one.entry.status == "passed"}
     failed = (one for one in timeline.real if one.entry.status == "failed")

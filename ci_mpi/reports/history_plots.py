@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ci_mpi.reports.wording import count, duration
-from ci_mpi.workflows.nightly_ledger import Night, Told
+from ci_mpi.workflows.nightly.ledger import Night, Reported
 
 
 class Point(NamedTuple):
@@ -19,7 +19,7 @@ class Curve(NamedTuple):
     last: str
 
 
-def curve(builds: Sequence[tuple[int, Told]], nights: int) -> Curve | None:
+def curve(builds: Sequence[tuple[int, Reported]], nights: int) -> Curve | None:
     """One cell's builds, each with the number of its night."""
     times = [
         (number, told.entry.seconds, f"{told.night.time:%Y-%m-%d}: {told.entry.axes.version}")

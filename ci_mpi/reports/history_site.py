@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from ci_mpi import disk
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.errors import UsageError
 from ci_mpi.reports import formats, history, logs
 from ci_mpi.reports.history_paths import Anonymizer
 from ci_mpi.reports.model import Report
 from ci_mpi.results.record import Record
-from ci_mpi.workflows.nightly_ledger import WHOLE, Entry, Ledger, Night
+from ci_mpi.workflows.nightly.ledger import WHOLE, Entry, Ledger, Night
 from ci_mpi.workflows.project import Project
 
 _LATEST = {"html": "html", "md": "markdown", "txt": "text", "xml": "junit", "json": "json"}
@@ -49,11 +49,11 @@ class Site:
             if _RUN.fullmatch(run := path.name.removesuffix(".html")) and run not in pages | cited:
                 disk.remove(path)
 
-    def _cell(self, entry: Entry) -> Standing | None:
+    def _cell(self, entry: Entry) -> CellStatus | None:
         record = self._ledger.record(entry)
-        return self._with_logs(Standing(record.axes, record)) if record else None
+        return self._with_logs(CellStatus(record.axes, record)) if record else None
 
-    def _with_logs(self, cell: Standing) -> Standing:
+    def _with_logs(self, cell: CellStatus) -> CellStatus:
         if not (record := cell.record):
             return cell
         original = self._ledger.store.directory(record)

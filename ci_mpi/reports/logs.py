@@ -3,14 +3,14 @@
 import os
 from pathlib import Path, PurePosixPath
 
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import literal
 
 _TAIL_BYTES = 64 << 10
 
 
-def beside(cell: Standing, name: str | None) -> Path | None:
+def beside(cell: CellStatus, name: str | None) -> Path | None:
     """A file beside a cell's record. Records come from other machines, so a name may not lead elsewhere."""
     return cell.directory / name if cell.directory and name and stays_inside(name) else None
 
@@ -19,7 +19,7 @@ def stays_inside(name: str) -> bool:
     return not name.startswith("/") and (".." not in name or ".." not in PurePosixPath(name).parts)
 
 
-def of_failure(cell: Standing, failure: Failure) -> Path | None:
+def of_failure(cell: CellStatus, failure: Failure) -> Path | None:
     """The log that the failure's line number counts in."""
     if failure.log:
         return beside(cell, f"logs/{failure.log}")
@@ -35,7 +35,7 @@ def with_line(log: object, failure: Failure | None) -> str:
     return f"{log}:{failure.line}" if failure and failure.line else str(log)
 
 
-def tail(cell: Standing, log: Path | None, most: int) -> list[str]:
+def tail(cell: CellStatus, log: Path | None, most: int) -> list[str]:
     """A log's last lines. Empty if it was pruned, or is a link to something that is no log."""
     try:
         if not (

@@ -6,12 +6,12 @@ from contextlib import contextmanager, suppress
 from threading import Lock
 from typing import TYPE_CHECKING, TextIO
 
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
+from ci_mpi.execution.events import Observer
 from ci_mpi.reports import screen, wording
 from ci_mpi.reports.findings import TONES, headline
 from ci_mpi.reports.screen import STYLES, Line
 from ci_mpi.results.record import Record
-from ci_mpi.running.events import Observer
 
 if TYPE_CHECKING:
     from ci_mpi.reports.board import Board
@@ -109,7 +109,7 @@ class _Dashboard(_Journal):
 
 
 def _ending(record: Record, counter: str) -> Line:
-    cell = Standing(record.axes, record)
+    cell = CellStatus(record.axes, record)
     time = f" ({wording.duration(record.seconds)})" if record.phases else ""
     why = headline(record.failure) if record.failure else record.skip
     outcome = (wording.outcome(cell), STYLES[TONES[wording.state(cell)]])

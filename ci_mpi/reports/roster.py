@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ci_mpi.comparison.outcome import Pair
-from ci_mpi.comparison.standing import Standing, exit_status
+from ci_mpi.comparison.status import CellStatus, exit_status
 from ci_mpi.matrix.cell import Axes
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.wording import cuda_tally, listed, tally
@@ -32,19 +32,19 @@ class Roster:
                 if change.kind not in (kinds := self._kinds[id(self.sides(pair)[1])]):
                     kinds.append(change.kind)
 
-    def sides(self, pair: Pair) -> tuple[Standing | None, Standing]:
+    def sides(self, pair: Pair) -> tuple[CellStatus | None, CellStatus]:
         """A pair's baseline and candidate."""
         candidate = self._cell(pair.axes, pair.candidate, pair.gap)
         if pair.baseline:
             return self._cell(pair.baseline.axes, pair.baseline, None), candidate
         return self._gaps.get((*pair.axes.lineage, pair.against)), candidate
 
-    def _cell(self, axes: Axes, record: Record | None, gap: str | None) -> Standing:
+    def _cell(self, axes: Axes, record: Record | None, gap: str | None) -> CellStatus:
         if (key := _key(axes, record)) not in self._cells:
-            self._cells[key] = Standing(axes, record, gap=None if record else gap)
+            self._cells[key] = CellStatus(axes, record, gap=None if record else gap)
         return self._cells[key]
 
-    def side(self, cell: Standing) -> str | None:
+    def side(self, cell: CellStatus) -> str | None:
         return (
             "candidate"
             if id(cell) in self._candidates
@@ -53,25 +53,25 @@ class Roster:
             else None
         )
 
-    def kinds(self, cell: Standing) -> list[str]:
+    def kinds(self, cell: CellStatus) -> list[str]:
         """The kinds of change that touch a candidate's cell, gravest first."""
         return self._kinds.get(id(cell), [])
 
-    def machine(self, cell: Standing) -> str:
+    def machine(self, cell: CellStatus) -> str:
         """Its machine, where that is needed to tell it from another cell."""
         return cell.record.site if cell.record and len(self._sites[cell.axes.id]) > 1 else ""
 
-    def name(self, cell: Standing) -> str:
+    def name(self, cell: CellStatus) -> str:
         machine = self.machine(cell)
         return f"{cell.axes.id} on {machine}" if machine else cell.axes.id
 
     @property
-    def tested(self) -> list[Standing]:
+    def tested(self) -> list[CellStatus]:
         """All but the baselines."""
         return [cell for cell in self.cells if id(cell) not in self._baselines]
 
     @property
-    def uncompared(self) -> list[Standing]:
+    def uncompared(self) -> list[CellStatus]:
         """The cells in no pair, less those of a baseline that the candidate doesn't have."""
         baselines = self.comparison.baselines if self.comparison else ()
         alone = (cell for cell in self.cells if not self.side(cell))

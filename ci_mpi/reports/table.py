@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.reports import wording
 from ci_mpi.reports.findings import TONES, Tone
 from ci_mpi.reports.roster import Roster
@@ -30,17 +30,17 @@ def rows(roster: Roster, most: int | None = None) -> tuple[list[Row], int]:
     return [_row(cell, roster) for cell in kept], len(cells) - len(kept)
 
 
-def standing(cell: Standing, roster: Roster) -> str:
+def standing(cell: CellStatus, roster: Roster) -> str:
     """The gravest change that stands against a cell, or else its state."""
     return next((kind for kind in roster.kinds(cell) if kind != "fixed"), None) or wording.state(cell)
 
 
-def tone(cell: Standing, roster: Roster) -> Tone:
+def tone(cell: CellStatus, roster: Roster) -> Tone:
     """A build that passed and must not ship is not shown in green."""
     return TONES[standing(cell, roster)]
 
 
-def _row(cell: Standing, roster: Roster) -> Row:
+def _row(cell: CellStatus, roster: Roster) -> Row:
     kinds, record = roster.kinds(cell), cell.record
     outcome = wording.outcome(cell) + (f" ({', '.join(kinds)})" if kinds else "")
     time = wording.duration(record.seconds) if record and record.phases else ""

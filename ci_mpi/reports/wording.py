@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence, Sized
 
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.results.record import CudaLevel
 
 STATES = ("failed", "flaky", "error", "missing", "known", "skipped", "passed")  # gravest first
@@ -16,7 +16,7 @@ CUDA: dict[CudaLevel, str] = {
 }
 
 
-def state(cell: Standing) -> str:
+def state(cell: CellStatus) -> str:
     """A cell's status, with the cases that a reader must not confuse told apart."""
     record = cell.record
     if not record:
@@ -26,7 +26,7 @@ def state(cell: Standing) -> str:
     return record.status
 
 
-def outcome(cell: Standing) -> str:
+def outcome(cell: CellStatus) -> str:
     """Such as `failed in make`."""
     word, record = state(cell), cell.record
     if not record:
@@ -35,7 +35,7 @@ def outcome(cell: Standing) -> str:
     return f"{word} in {record.phase}" if record.phase and record.status in ("failed", "error") else word
 
 
-def remarks(cell: Standing) -> list[str]:
+def remarks(cell: CellStatus) -> list[str]:
     """What qualifies a cell's outcome."""
     record = cell.record
     if not record:
@@ -55,7 +55,7 @@ def remarks(cell: Standing) -> list[str]:
     return [remark for remark in found if isinstance(remark, str) and remark]
 
 
-def tally(cells: Sequence[Standing]) -> str:
+def tally(cells: Sequence[CellStatus]) -> str:
     """Such as `6 cells: 1 failed, 5 passed (2 reused)`."""
     if not cells:
         return "no cells"
@@ -64,7 +64,7 @@ def tally(cells: Sequence[Standing]) -> str:
     return f"{count(len(cells), 'cell')}: {parts}{f' ({reused:,} reused)' if reused else ''}"
 
 
-def cuda_tally(cells: Sequence[Standing]) -> str:
+def cuda_tally(cells: Sequence[CellStatus]) -> str:
     """How far CUDA was shown to work, such as `2 built in, not run on a GPU; 1 ran on a GPU`."""
     levels = Counter(c.record.cuda_level for c in cells if c.record and c.record.status != "skipped")
     phrases = ((levels[level], phrase.removeprefix("CUDA ")) for level, phrase in CUDA.items() if phrase)

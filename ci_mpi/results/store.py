@@ -14,8 +14,8 @@ import msgspec
 from ci_mpi import disk
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix.cell import DEFAULT_VARIANT, Axes
+from ci_mpi.results.inventory import Abi, Answers, Features, part_digest, part_name
 from ci_mpi.results.record import FORMAT, Intent, Manifest, Record, new_run
-from ci_mpi.results.surface import Abi, Answers, Features, part_digest, part_name
 
 RECORD, REPRO = "record.json", "repro.sh"
 T = TypeVar("T", bound=msgspec.Struct)

@@ -8,10 +8,10 @@ from threading import Event
 from typing import Literal
 
 from ci_mpi.errors import MachineryError
+from ci_mpi.execution import cores
 from ci_mpi.inputs.cache import Cache
 from ci_mpi.matrix.cell import Cell, Platform
 from ci_mpi.recipes.recipe import load
-from ci_mpi.running import cores
 from ci_mpi.runtimes.choice import runtime_for
 from ci_mpi.workflows.project import Project
 

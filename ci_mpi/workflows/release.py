@@ -11,7 +11,7 @@ from ci_mpi.matrix import selection
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Release, Shard
 from ci_mpi.recipes.dependencies import dependency_cell
-from ci_mpi.running.runner import Result, Runner
+from ci_mpi.scheduling.local import Result, Runner
 from ci_mpi.workflows.project import Project
 
 

@@ -10,16 +10,16 @@ import msgspec
 from ci_mpi import disk
 from ci_mpi.diagnosis.classify import remedies
 from ci_mpi.errors import UsageError
+from ci_mpi.execution import workdirs
+from ci_mpi.execution.events import Observer
+from ci_mpi.execution.options import Options
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Release, release_cells
 from ci_mpi.recipes.dependencies import with_dependencies
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import Store
-from ci_mpi.running import slots
-from ci_mpi.running.events import Observer
-from ci_mpi.running.options import Options
-from ci_mpi.running.runner import Runner
-from ci_mpi.workflows.nightly_tracks import cell_in_track
+from ci_mpi.scheduling.local import Runner
+from ci_mpi.workflows.nightly.tracks import cell_in_track
 from ci_mpi.workflows.project import Project
 
 
@@ -55,5 +55,5 @@ def attempts(cell: Cell, failed: Record, options: Options, observer: Observer) -
             flags = (*package.configure, *remedy.configure)
             changed = msgspec.structs.replace(package, env=package.env | env, configure=flags)
             record = runner.run([msgspec.structs.replace(cell, package=changed, skip=None)])[-1].record
-            disk.remove(slots.kept_tree(options.cache, Path(scratch), cell.id))
+            disk.remove(workdirs.kept_tree(options.cache, Path(scratch), cell.id))
             yield Attempt(env, remedy.configure, record)

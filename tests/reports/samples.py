@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ci_mpi.comparison.outcome import Change, Comparison, Note, Pair
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.cell import Axes
 from ci_mpi.reports.model import Report
@@ -45,7 +45,7 @@ def cell(
     cuda: str = "none",
     variant: str = "default",
     **fields: Any,
-) -> Standing:
+) -> CellStatus:
     """A cell whose logs exist. With a failure, it ends in `make`."""
     axes = Axes(platform, "openmpi", version, cuda, variant)
     last = fields.pop("phase", "make" if failure else "smoke")
@@ -66,15 +66,15 @@ def cell(
     directory.mkdir(parents=True, exist_ok=True)
     excerpt = failure.excerpt if failure else ""
     (directory / f"{last}.log").write_text(f"first line\n{excerpt}\nlast line\n", errors="replace")
-    return Standing(axes, record, directory, **standing)
+    return CellStatus(axes, record, directory, **standing)
 
 
-def pair(baseline: Standing, candidate: Standing) -> Pair:
+def pair(baseline: CellStatus, candidate: CellStatus) -> Pair:
     against = f"openmpi@{baseline.axes.version}"
     return Pair(candidate.axes, candidate.record, baseline.record, against, baseline.record, candidate.gap)
 
 
-def compared(sides: list[tuple[Standing, Standing]], changes: list[Change], **fields: Any) -> Report:
+def compared(sides: list[tuple[CellStatus, CellStatus]], changes: list[Change], **fields: Any) -> Report:
     defaults: dict[str, Any] = {
         "candidate": "openmpi@2.0",
         "baselines": ("openmpi@1.0",),
@@ -105,7 +105,7 @@ def run(root: Path) -> Report:
         cell(root, "rocky-9", failure=FULL_DISK),
         cell(root, "alpine", failure=WRONG, phase="smoke", tests=tests, flaky=True),
         cell(root, "i386", cuda="13.0", cuda_level="requested", status="skipped", skip="no 32-bit CUDA"),
-        Standing(Axes("solaris", "openmpi", "2.0"), None, gap="its shard left no result"),
+        CellStatus(Axes("solaris", "openmpi", "2.0"), None, gap="its shard left no result"),
     )
     return Report(
         "Latest results", cells, warnings=("a record is damaged",), options=("--results", "my results")
@@ -160,7 +160,7 @@ def flood(root: Path, causes: int = 70) -> Report:
         failure = Failure(cause="unknown", signature=str(number), excerpt=f"{long}\n" * 5, **texts)  # type: ignore[arg-type]
         axes = Axes(f"p{number}", "openmpi", "2.0")
         record = Record(run="20270102T030405", axes=axes, machine="m", runtime="docker", status="failed")
-        sides.append((Standing(Axes(f"p{number}", "openmpi", "1.0"), None), Standing(axes, record, root)))
+        sides.append((CellStatus(Axes(f"p{number}", "openmpi", "1.0"), None), CellStatus(axes, record, root)))
         changes.append(
             Change("regression", (pair(*sides[-1]),), long, failure, details=(long,) * 20, pattern=long)
         )

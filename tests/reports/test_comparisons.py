@@ -7,7 +7,7 @@ import pytest
 from reports import samples
 
 from ci_mpi.comparison.known import Expectations
-from ci_mpi.comparison.standing import Standing
+from ci_mpi.comparison.status import CellStatus
 from ci_mpi.comparison.verdict import compare
 from ci_mpi.matrix.spec import Known
 from ci_mpi.reports.findings import Finding, findings
@@ -18,12 +18,12 @@ from ci_mpi.results import record as records
 from ci_mpi.results.store import Store
 
 
-def report_of(old: Standing, new: Standing, root: Path, *known: Known) -> Report:
+def report_of(old: CellStatus, new: CellStatus, root: Path, *known: Known) -> Report:
     comparison = compare("openmpi@2.0", [samples.pair(old, new)], Store(root), Expectations(known))
     return Report("Release", (old, new), comparison)
 
 
-def finding_of(old: Standing, new: Standing, root: Path) -> Finding:
+def finding_of(old: CellStatus, new: CellStatus, root: Path) -> Finding:
     (found,) = findings(Roster(report_of(old, new, root)))
     return found
 
@@ -45,7 +45,7 @@ def test_a_failure_with_a_skipped_baseline_points_at_its_own_log(tmp_path: Path)
 @pytest.mark.parametrize("lacking", [0, 1])
 def test_a_missing_side_ends_with_the_command_that_builds_it(tmp_path: Path, lacking: int) -> None:
     sides = [samples.cell(tmp_path, version=version) for version in ("1.0", "2.0")]
-    sides[lacking] = Standing(sides[lacking].axes, None)
+    sides[lacking] = CellStatus(sides[lacking].axes, None)
     commands = finding_of(sides[0], sides[1], tmp_path).commands(())
     assert commands == ["ci-mpi release openmpi@2.0 --against openmpi@1.0"]
 

@@ -1,0 +1,27 @@
+"""One version of a file, named by its digest."""
+
+import hashlib
+import os
+from functools import cached_property
+
+from ci_mpi.compile_cache.mentions import Mentions, mentions
+
+DIGEST_SIZE = 16
+
+
+def digest(*parts: str | bytes) -> bytes:
+    total = hashlib.sha256()
+    for part in map(os.fsencode, parts):
+        total.update(b"%d:" % len(part))
+        total.update(part)
+    return total.digest()[:DIGEST_SIZE]
+
+
+class Content:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.digest = digest(data)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return mentions(self.data)

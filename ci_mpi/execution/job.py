@@ -1,0 +1,215 @@
+"""A cell with its inputs in hand: what to run, what to mount, and the key of its outcome."""
+
+import os
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from ci_mpi import sh
+from ci_mpi.errors import MachineryError
+from ci_mpi.execution.provisioner import Provisioner
+from ci_mpi.inputs.cache import Cache, digest, file_digest
+from ci_mpi.matrix import values
+from ci_mpi.matrix.cell import Cell, Package
+from ci_mpi.recipes import validation
+from ci_mpi.recipes.environment import launcher, variable
+from ci_mpi.recipes.plan import Plan, plan
+from ci_mpi.recipes.recipe import load
+from ci_mpi.results.record import Origin
+from ci_mpi.runtimes.base import Mount, Runtime, Session
+from ci_mpi.secrecy import secrets_in
+
+# Raise this when a stored pass would no longer be one, because results are judged differently.
+_JUDGING = "1"
+_RUNS_A_FILE = re.compile(
+    r"""(?:^|[;&|]|(?:^|\s)(?:\.|source|\w*sh|python3?|perl|-np? \d+) ) *["']?(/[^\s;&|'"]+)""", re.M
+)
+_SYSTEM_PREFIXES = ("/", "/usr", "/usr/local")
+
+
+class RuledOut(Exception):
+    """Upstream rules this cell out, as only its platform could show."""
+
+
+@dataclass
+class Inputs:
+    """Everything outside the workspace, by the variable through which scripts find it."""
+
+    mounts: dict[str, tuple[str, Mount]] = field(default_factory=dict)
+    places: dict[str, str] = field(default_factory=dict)  # paths that the platform has by itself
+    identities: dict[str, str] = field(default_factory=dict)
+    origins: dict[str, Origin] = field(default_factory=dict)
+
+    def mount(self, name: str, mount_name: str, mount: Mount, identity: str) -> None:
+        self.mounts[name] = mount_name, mount
+        self.identities[name] = identity
+
+    def paths(self, session: Session) -> dict[str, str]:
+        mounted = {name: session.path(mount_name) for name, (mount_name, _) in self.mounts.items()}
+        return {"WORK": session.work, "PREFIX": f"{session.work}/prefix"} | mounted | self.places
+
+    def header(self, session: Session) -> str:
+        return sh.assignments(self.paths(session))
+
+
+@dataclass(frozen=True)
+class Job:
+    cell: Cell
+    runtime: Runtime
+    identity: str  # the platform's, such as an image digest
+    plan: Plan
+    inputs: Inputs
+    key: str
+    toolchain: str
+    facts: Callable[[], dict[str, str]]  # lazy: a container needn't start for a result to be reused
+
+    @property
+    def origin(self) -> Origin | None:
+        return self.inputs.origins.get(variable(self.cell.package, "ARCHIVE"))
+
+
+def install_directory(cache: Cache, key: str) -> Path:
+    """Where a dependency is installed."""
+    return cache.plain / "installs" / key[:16]
+
+
+def definition(cell: Cell) -> str:
+    """A hash of the cell's settings that needs no input fetched, and holds no path of one machine."""
+    package = cell.package
+    uses = [(used.name, used.version, used.configure) for used in cell.uses]
+    extras = [
+        cell.launcher,
+        cell.checks,
+        [project.package.name for project in cell.downstream],
+        bool(cell.skip),
+    ]
+    return digest(msgspec.json.encode([package.configure, package.env, cell.run_env, uses, extras]).decode())[
+        :16
+    ]
+
+
+def secrets_of(cell: Cell) -> list[str]:
+    packages = [cell.package, *cell.uses, *(project.package for project in cell.downstream)]
+    texts = [*cell.platform.setup, *(check.run or "" for check in cell.checks)]
+    found = secrets_in(cell.run_env, texts + [run for project in cell.downstream for run in project.run])
+    return found + [secret for package in packages for secret in secrets_in(package.env, package.configure)]
+
+
+def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependency_keys: Mapping[str, str]) -> Job:
+    ready = provisioner.platform(cell.platform)
+    inputs = gather(cell, provisioner)
+    for used in cell.uses:
+        if key := dependency_keys.get(used.name):
+            mount = Mount(install_directory(cache, key))
+            inputs.mount(variable(used, "PREFIX"), f"deps/{used.name}", mount, key)
+
+    def facts() -> dict[str, str]:
+        found = provisioner.probe(cell)
+        _check_platform(cell, found, inputs)
+        return found
+
+    probed = {} if ready.runtime.pinned else facts()
+    gpu = "gpu" in probed if cell.platform.gpu is None else cell.platform.gpu
+    steps = plan(replace(cell, platform=replace(cell.platform, gpu=gpu)), ready.runtime.setup)
+    toolchain = digest(
+        ready.identity, repr(sorted(probed.items())), repr(cell.package.env), *ready.runtime.setup
+    )
+    recipe = load(cell.package.recipe)
+    key = digest(
+        _JUDGING,
+        toolchain,
+        repr((cell.platform.runtime, cell.platform.ssh, cell.is_dependency)),
+        repr((recipe.public_symbols, recipe.unversioned_prereleases, recipe.owns)),
+        *_script_digests(cell),
+        repr((sorted(inputs.identities.items()), inputs.places)),
+        *(f"{step.phase} {step.seconds} {step.junit} {step.expect} {step.script}" for step in steps.steps),
+    )
+    if cell.is_dependency:
+        mount = Mount(install_directory(cache, key), writable=True)
+        inputs.mount("PREFIX", f"deps/{cell.package.name}", mount, key)
+    return Job(cell, ready.runtime, ready.identity, steps, inputs, key, toolchain, facts)
+
+
+def _script_digests(cell: Cell) -> list[str]:
+    """On the host, a check or a set-up line may run a script that lies outside everything else."""
+    runs = [run for project in cell.downstream for run in project.run]
+    text = "\n".join([*cell.platform.setup, *(check.run or "" for check in cell.checks), *runs])
+    paths = _RUNS_A_FILE.findall(text) if cell.platform.runtime == "host" else []
+    return [file_digest(path) for path in paths if os.path.isfile(path) and os.access(path, os.R_OK)]
+
+
+def gather(cell: Cell, provisioner: Provisioner) -> Inputs:
+    """Get all of a cell's inputs but its built dependencies."""
+    inputs = Inputs()
+    for package in (cell.package, *(project.package for project in cell.downstream)):
+        if not package.installed:
+            _add_source(inputs, package, provisioner)
+    if cell.package.installed:
+        _add_installed(inputs, "PREFIX", cell.package.installed, cell, provisioner)
+    for used in cell.uses:
+        if used.installed:
+            _add_installed(inputs, variable(used, "PREFIX"), used.installed, cell, provisioner)
+    if cell.cuda and cell.cuda.path and cell.platform.ssh:
+        inputs.places["CUDA"] = cell.cuda.path
+    elif cell.cuda:
+        toolkit = provisioner.toolkit(cell.cuda, cell.platform)
+        inputs.mount("CUDA", "cuda", Mount(toolkit.path), toolkit.identity)
+    return inputs
+
+
+def _add_source(inputs: Inputs, package: Package, provisioner: Provisioner) -> None:
+    fetched, name = provisioner.source(package), variable(package, "ARCHIVE")
+    inputs.mount(name, f"sources/{package.name}.tar", Mount(fetched.archive), fetched.sha256)
+    patches = {}
+    for number, path in enumerate(package.patches, 1):
+        patches[os.path.basename(path)] = sha256 = file_digest(path)
+        mount_name = f"sources/{package.name}-{number}.patch"
+        inputs.mount(variable(package, f"PATCH{number}"), mount_name, Mount(Path(path)), sha256)
+    inputs.origins[name] = Origin(fetched.location, fetched.sha256, patches)
+
+
+def _add_installed(inputs: Inputs, name: str, where: str, cell: Cell, provisioner: Provisioner) -> None:
+    on_host = cell.platform.runtime == "host"
+    if where.startswith("conda:"):
+        found = provisioner.conda(where, cell.platform)
+        inputs.mount(name, name.lower(), Mount(found.path, pinned=True), found.identity)
+    elif cell.platform.ssh or where in _SYSTEM_PREFIXES or not (on_host or os.path.isdir(where)):
+        # The platform's own. Only an image's digest tells when it changes, so others are never reused.
+        inputs.places[name] = where
+        inputs.identities[name] = where if cell.platform.image else os.urandom(8).hex()
+    elif os.path.isdir(where):
+        inputs.mount(name, name.lower(), Mount(Path(where), pinned=True), provisioner.site(where).identity)
+    else:
+        raise MachineryError("missing-dependency", f"there is no directory {where}")
+
+
+def _check_platform(cell: Cell, facts: Mapping[str, str], inputs: Inputs) -> None:
+    """A platform that lacks a tool, or isn't what it says, must not fail the software under test."""
+    platform = cell.platform
+    by_srun = (launcher(cell) or "").split()[:1] == ["srun"]
+    if by_srun and not (platform.runtime == "host" and "SLURM_JOB_ID" in os.environ):
+        raise MachineryError("engine-failure", "srun needs a host platform in a Slurm job. Add --slurm.")
+    named = [
+        tool for name, tool in (("CXX", "c++"), ("FC", "fortran")) if cell.package.env.get(name, "no") != "no"
+    ]
+    for tool in ("cc", *named, *([] if cell.package.installed else ["make"])):
+        if facts.get(tool, "").startswith("missing"):
+            raise MachineryError("missing-tool", f"on platform {platform.name}, {tool} is {facts[tool]}")
+    arch = values.architecture(facts.get("arch", ""))
+    if platform.arch and platform.image:
+        if platform.arch == "i386" and facts.get("#pointer") != "4":
+            arch = "64-bit"
+        if not arch.startswith(platform.arch.removesuffix("hf").removesuffix("el")):
+            raise MachineryError("image-failure", f"{platform.image} is {arch}, not {platform.arch}")
+    if platform.gpu and "gpu" not in facts:
+        raise MachineryError(
+            "engine-failure", f"platform {platform.name} asks for a GPU; nvidia-smi shows none"
+        )
+    if "CUDA" in inputs.mounts and not cell.force:
+        toolkit = inputs.mounts["CUDA"][1].local
+        if reason := validation.gcc_too_new(cell.package, toolkit, facts.get("#gcc", "")):
+            raise RuledOut(reason)

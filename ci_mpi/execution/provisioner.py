@@ -1,0 +1,133 @@
+"""What cells need before they can build. Each thing is got once a run, whichever thread asks first."""
+
+import io
+import re
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import Future
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event, Lock
+from typing import Any, TypeVar
+
+from ci_mpi import sh
+from ci_mpi.errors import MachineryError
+from ci_mpi.execution import workdirs
+from ci_mpi.execution.events import Observer
+from ci_mpi.execution.options import Options
+from ci_mpi.inputs.cache import fingerprint
+from ci_mpi.inputs.conda import Conda, Installation
+from ci_mpi.inputs.download import Downloader
+from ci_mpi.inputs.sources import Fetched, Fetcher
+from ci_mpi.matrix.cell import Cell, Cuda, Package, Platform
+from ci_mpi.recipes import plan
+from ci_mpi.recipes.recipe import load
+from ci_mpi.runtimes.base import Runtime, Workspace
+from ci_mpi.runtimes.choice import runtime_for
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Ready:
+    runtime: Runtime
+    identity: str
+
+
+class Provisioner:
+    def __init__(self, options: Options, observer: Observer, stop: Event) -> None:
+        self._options, self._observer, self._stop = options, observer, stop
+        self._conda = Conda(options.cache, stop, options.offline)
+        self._futures: dict[Hashable, Future[Any]] = {}
+        self._guard = Lock()
+
+    def _once(self, key: Hashable, get: Callable[[], T]) -> T:
+        with self._guard:
+            first = key not in self._futures
+            future: Future[T] = self._futures.setdefault(key, Future())
+        if first:
+            try:
+                future.set_result(get())
+            except BaseException as error:
+                future.set_exception(error)
+        return future.result()
+
+    @contextmanager
+    def _activity(self, name: str) -> Iterator[None]:
+        self._observer.activity(name)
+        try:
+            yield
+        finally:
+            self._observer.activity_ended(name)
+
+    def platform(self, platform: Platform) -> Ready:
+        def get() -> Ready:
+            options = self._options
+            runtime = runtime_for(platform, options.cache.root, self._stop, offline=options.offline)
+            if not platform.image:
+                return Ready(runtime, runtime.ready())
+            with self._activity(f"image of {platform.name}"):
+                return Ready(runtime, runtime.ready())
+
+        return self._once(platform, get)
+
+    def source(self, package: Package) -> Fetched:
+        sources = load(package.recipe).sources(package)
+        name, options = f"source of {package.name} {package.version}", self._options
+
+        def get() -> Fetched:
+            downloader = Downloader(
+                self._stop, lambda done, total: self._observer.activity(name, done, total)
+            )
+            fetcher = Fetcher(options.cache, downloader, options.offline, [options.store.root])
+            if all(source.location.startswith("/") for source in sources):
+                return fetcher.fetch(sources)
+            with self._activity(name):
+                return fetcher.fetch(sources)
+
+        return self._once(sources, get)
+
+    def toolkit(self, cuda: Cuda, platform: Platform) -> Installation:
+        def get() -> Installation:
+            if not cuda.path:
+                with self._activity(f"CUDA {cuda.name}"):
+                    return self._conda.cuda(cuda.name, platform.arch)
+            if not Path(cuda.path, "include/cuda.h").is_file():
+                raise MachineryError(
+                    "cuda-not-found", f"{cuda.path} is no CUDA toolkit: it lacks include/cuda.h"
+                )
+            return self.site(cuda.path)
+
+        return self._once((cuda, platform.arch), get)
+
+    def site(self, path: str) -> Installation:
+        """Something that is installed on this machine."""
+        real = Path(path).resolve()
+        return self._once(real, lambda: Installation(real, fingerprint(real)))
+
+    def conda(self, spec: str, platform: Platform) -> Installation:
+        def get() -> Installation:
+            with self._activity(spec):
+                return self._conda.package(spec.removeprefix("conda:"), platform.arch)
+
+        return self._once((spec, platform.arch), get)
+
+    def probe(self, cell: Cell) -> dict[str, str]:
+        """The platform's tools as this cell would find them. Names that start with # are for keys only."""
+        runtime = self.platform(cell.platform).runtime
+        script = plan.probe(cell.package, runtime.setup)
+
+        def get() -> dict[str, str]:
+            log = io.BytesIO()
+            with workdirs.claim(self._options.cache, "probe") as slot:
+                slot.note_runtime(cell.platform.runtime)
+                with closing(runtime.open(Workspace(slot.work))) as session:
+                    ended = session.run(sh.assignments({"WORK": session.work}) + script, log, 300)
+            output = log.getvalue().decode(errors="replace")
+            facts = dict(re.findall(r"^ci-mpi: ([^=\s]+)=(.*)$", output, re.M))
+            if not ended.ok or "#env" not in facts:
+                problem = f"platform {cell.platform.name} is not usable: {output.strip()[-1500:]}"
+                raise MachineryError("image-failure" if cell.platform.image else "engine-failure", problem)
+            return {name: value for name, value in facts.items() if value}
+
+        return self._once((cell.platform, script), get)

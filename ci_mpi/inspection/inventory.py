@@ -1,0 +1,85 @@
+"""Looking over an installed tree and its configure run."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import translate
+from functools import cached_property
+from pathlib import Path
+
+from ci_mpi import disk
+from ci_mpi.inspection import elf
+from ci_mpi.recipes.recipe import Recipe
+from ci_mpi.results.inventory import Abi, Answers, Library
+from ci_mpi.secrecy import masked
+
+_SHARED = re.compile(r"(.*\.so)(\.\d+)*$")
+_CACHED = re.compile(r"^(\w+_cv_\w+)=(.*)$|^#define (\w+) (.*)$", re.M)
+# What differs between any two builds, or only repeats the command line.
+_NO_ANSWER = re.compile(
+    r"_cv_env_|VERSION|GREEK|RELEASE|REPO_REV|IDENT|DATE|_HOST$|_USER$|^PACKAGE|_CLI$|CONFIGURE_ARGS|TARBALL"
+)
+
+
+def _any_of(globs: Iterable[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, globs)))
+
+
+class Inventory:
+    def __init__(self, prefix: Path | None, recipe: Recipe, *, shared: bool) -> None:
+        """`shared`: other software is installed in the prefix too."""
+        self._prefix, self._recipe = prefix, recipe
+        owned = _any_of(f"{glob}*" for glob in (recipe.owns if shared else ()))
+        self._entries = {name: e for name, e in (disk.entries(prefix) if prefix else ()) if owned.match(name)}
+
+    def _dynamic(self, names: Iterable[str]) -> dict[str, elf.Dynamic]:
+        plain = [name for name in names if self._entries[name].is_file(follow_symlinks=False)]
+        read = ((n, elf.read(disk.read_inside(self._prefix, n, 1 << 30))) for n in plain if self._prefix)
+        return {name: dynamic for name, dynamic in read if dynamic}
+
+    @cached_property
+    def _libraries(self) -> dict[str, elf.Dynamic]:
+        return self._dynamic(filter(_SHARED.match, self._entries))
+
+    def exports(self) -> set[str]:
+        """All that the installed libraries and programs offer to a plug-in that they load."""
+        programs = self._dynamic(name for name in self._entries if re.match(r"s?bin/|libexec/", name))
+        return {
+            symbol.partition("@")[0]
+            for found in (self._libraries | programs).values()
+            for symbol in found.exports
+        }
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        printable = (name.encode(errors="replace").decode() for name in self._entries)
+        return tuple(sorted({_SHARED.sub(r"\1", name) for name in printable}))
+
+    def abi(self) -> Abi:
+        public = _any_of(self._recipe.public_symbols)
+        libraries = {
+            _SHARED.sub(r"\1", name.encode(errors="replace").decode()): Library(
+                found.soname,
+                found.needs,
+                tuple(symbol for symbol in found.exports if public.match(symbol.partition("@")[0])),
+                tuple(symbol for symbol in found.exports if not public.match(symbol.partition("@")[0])),
+            )
+            for name, found in self._libraries.items()
+        }
+        return Abi(libraries, bool(self._recipe.unversioned_prereleases))
+
+
+def answers(work: Path, paths: Mapping[str, str], secrets: Sequence[str]) -> Answers:
+    """What the top configure script or CMake found out."""
+    text = disk.read_inside(work, "build/config.log", 256 << 20).rpartition(b"## Cache variables. ##")[2]
+    pairs = [
+        (a or c, b or d) for a, b, c, d in _CACHED.findall(masked(text, secrets).decode(errors="replace"))
+    ]
+    cmake = disk.read_inside(work, "build/CMakeCache.txt").decode(errors="replace")
+    pairs += re.findall(r"^(?!CMAKE_)(\w+):(?:BOOL|INTERNAL)=(.{0,20})$", cmake, re.M)
+    found = {}
+    for name, value in pairs:
+        if not _NO_ANSWER.search(name):
+            for variable, path in sorted(paths.items(), key=lambda item: -len(item[1])):
+                value = value.replace(path, f"${variable}")
+            found[name] = value[:200]
+    return Answers(found)

@@ -1,1 +1,0 @@
-"""One cell from start to finish, and many cells on the cores."""

@@ -1,0 +1,1 @@
+"""Many cells: what is reused, and where the rest is built."""

@@ -1,0 +1,1 @@
+"""Cells built in Slurm jobs."""

@@ -1,0 +1,63 @@
+"""What passes between the submitting process and a Slurm job: a task one way, and events the other."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ci_mpi.inputs.sources import Fetched
+from ci_mpi.matrix.cell import Cell, Source
+from ci_mpi.results.record import Record
+from ci_mpi.scheduling.local import Result, Run, Runner
+
+
+class Task(msgspec.Struct, frozen=True, kw_only=True):
+    cells: tuple[Cell, ...]
+    dependencies: tuple[Record, ...]
+    sources: tuple[tuple[tuple[Source, ...], Fetched], ...]  # as the submitting machine fetched them
+    only_reuse: bool  # deliver the stored passes that hold on a node, and build nothing
+    results: Path
+    cache: Path
+    machine: str
+    rules: tuple[Path, ...]
+    settings: dict[str, Any]  # the other fields of Options
+
+    def write(self, path: Path) -> None:
+        path.write_bytes(msgspec.json.encode(self, enc_hook=os.fspath))
+
+    @classmethod
+    def read(cls, path: Path) -> "Task":
+        return msgspec.json.decode(path.read_bytes(), type=cls, dec_hook=lambda _, text: Path(text))
+
+
+class Event(msgspec.Struct, frozen=True):
+    """A line of a task's events file: a cell starts a phase, or has its record. The last is empty."""
+
+    cell: str = ""
+    phase: str = ""
+    record: Record | None = None
+    reused: bool = False
+
+
+class Part(Run):
+    """Some cells of a run, whose dependencies have their results already."""
+
+    def __init__(
+        self, runner: Runner, cells: Sequence[Cell], known: Sequence[Record], rebuild: bool, clean: bool
+    ) -> None:
+        super().__init__(runner, cells, rebuild, clean)
+        for record in known:
+            self.results[record.id] = Future()
+            self.results[record.id].set_result(Result(record))
+
+    def settle(self, error: Exception | None) -> list[Result]:
+        """Record cells that can't be built: for this error, or as their dependencies or the matrix say."""
+        for cell in self.cells:
+            if error:
+                self._conclude(cell, self._stopped(cell, error))
+            else:
+                self._guarded([cell], 0)
+        return [self.results[cell.id].result(0) for cell in self.cells]

@@ -1,0 +1,1 @@
+"""A test suite's output, read into results."""

@@ -1,0 +1,99 @@
+"""Comparing stored results, with nothing built."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from ci_mpi.comparison import verdict
+from ci_mpi.comparison.outcome import Comparison
+from ci_mpi.comparison.pairing import Listed, Side, pair_up
+from ci_mpi.errors import UsageError, suggestion
+from ci_mpi.execution.job import definition
+from ci_mpi.inputs.cache import Cache, file_digest
+from ci_mpi.inputs.sources import current_digest
+from ci_mpi.matrix import selection, values, versions
+from ci_mpi.matrix.cell import Axes
+from ci_mpi.matrix.expand import matches
+from ci_mpi.workflows.project import Project
+
+_AXES = ("cuda", "platform", "variant")
+
+
+def compare(project: Project, baseline: str, candidate: str, patterns: Sequence[str] = ()) -> Comparison:
+    """Both sides are MPI@VERSION, or both AXIS=VALUE such as cuda=12.4. Globs narrow the cells."""
+    (old_axis, old_mpi, old_value), (axis, mpi, value) = _parse(baseline), _parse(candidate)
+    if (old_axis, old_mpi) != (axis, mpi):
+        raise UsageError(
+            f"{baseline} and {candidate} are not two versions of one MPI, or two values of one axis"
+        )
+    if old_value == value:
+        raise UsageError(f"both sides are {candidate}")
+    sides = [_side(project, axis, mpi, chosen) for chosen in (old_value, value)]
+    pairs = pair_up(sides[0], sides[1], axis, value)
+    for word in patterns:
+        if selection.is_release(word) and not any(_is_of(pair.axes, word) for pair in pairs):
+            raise UsageError(f"no cell of {candidate} is of {word}")
+    if patterns:
+        releases, globs = ([w for w in patterns if selection.is_release(w) is kind] for kind in (True, False))
+        pairs = [pair for pair in pairs if not releases or any(_is_of(pair.axes, word) for word in releases)]
+        if not (pairs := [pair for pair in pairs if not globs or matches(pair.axes.id, globs)]):
+            raise UsageError(f"no cell of {candidate} matches {' or '.join(patterns)}")
+    return verdict.compare(sides[1].name, pairs, project.store, project.expectations)
+
+
+def newest_two(project: Project) -> tuple[str, str]:
+    """The two highest versions of the MPI that was built last."""
+    records = [
+        h.records[-1] for h in project.store.histories() if h.records and not h.records[-1].is_dependency
+    ]
+    for mpi in dict.fromkeys(
+        r.axes.mpi for r in sorted(records, key=lambda record: record.run, reverse=True)
+    ):
+        found = sorted({r.axes.version for r in records if r.axes.mpi == mpi}, key=versions.order)
+        if len(found) > 1:
+            return f"{mpi}@{found[-2]}", f"{mpi}@{found[-1]}"
+    raise UsageError(f"{project.store.root} has no two versions of one MPI to compare. Try `ci-mpi run`.")
+
+
+def _is_of(axes: Axes, word: str) -> bool:
+    release = selection.parse_release(word, [])
+    return (axes.mpi, axes.version) == (release.name, release.version)
+
+
+def _parse(text: str) -> tuple[str, str | None, str]:
+    axis, _, value = text.partition("=")
+    if axis in _AXES and value:
+        return axis, None, values.cuda_name(value) if axis == "cuda" else value
+    if "@" not in text or (release := selection.parse_release(text, [])).source:
+        raise UsageError(f"'{text}' is not MPI@VERSION, cuda=VERSION, platform=NAME or variant=NAME")
+    return "version", release.name, release.version
+
+
+def _side(project: Project, axis: str, mpi: str | None, value: str) -> Side:
+    def is_ours(axes: Axes) -> bool:
+        return getattr(axes, axis) == value and mpi in (None, axes.mpi)
+
+    name = f"{mpi}@{value}" if mpi else f"{axis}={value}"
+    histories = [h for h in project.store.histories(mpi, value if mpi else None) if is_ours(h.axes)]
+    matrix = project.matrix_if_any
+    listed = matrix.cells if matrix else []
+    cells = [cell for cell in listed if is_ours(cell.axes)]
+    if not histories and not cells:
+        everything = [cell.axes for cell in listed] + [history.axes for history in project.store.histories()]
+        known = {f"{a.mpi}@{a.version}" if mpi else f"{axis}={getattr(a, axis)}" for a in everything}
+        raise UsageError(
+            f"{name} is neither in the matrix nor in {project.store.root}. {suggestion(name, known)}"
+        )
+    ignored = [project.store.root, Cache.default().root]
+    digests = cache(lambda sources: current_digest(sources, ignored))
+    patch_digest = cache(file_digest)
+    expected = {
+        cell.axes: Listed(
+            definition(cell),
+            vetted.skip,
+            bool(cell.skip),
+            None if cell.package.installed else digests(cell.package.sources),
+            [patch_digest(path) for path in cell.package.patches],
+        )
+        for cell, vetted in zip(cells, project.vetted(cells), strict=True)
+    }
+    return Side(name, histories, expected)

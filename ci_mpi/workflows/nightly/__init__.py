@@ -1,0 +1,1 @@
+"""Following upstream from night to night."""

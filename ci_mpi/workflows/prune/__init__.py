@@ -1,0 +1,1 @@
+"""Retention of results and of the cache."""

@@ -1,0 +1,148 @@
+"""Removing old results that no baseline needs."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ci_mpi import disk
+from ci_mpi.results.record import Intent, Manifest, Record
+from ci_mpi.results.store import History, Store
+from ci_mpi.workflows.nightly.ledger import Entry, Ledger, Line, Night, Part, Reported, Timeline, timelines
+from ci_mpi.workflows.nightly.night import FRESH
+
+
+@dataclass(frozen=True)
+class Removal:
+    what: str  # such as "result" or "source"
+    path: Path
+    size: int
+    do: Callable[[], object]
+
+
+def removal(what: str, path: Path) -> Removal:
+    size = 0
+    for item in [entry for _, entry in disk.entries(path)] if path.is_dir() else [path]:
+        with suppress(OSError):
+            size += (item.lstat() if isinstance(item, Path) else item.stat(follow_symlinks=False)).st_size
+    return Removal(what, path, size, partial(_discard, path))
+
+
+def _discard(path: Path) -> None:
+    """At once, so that no reader, and no later run after a kill, finds half of it."""
+    with suppress(FileNotFoundError), disk.scratch_beside(path) as doomed:
+        path.rename(doomed)
+
+
+def old_results(store: Store, days: int) -> Iterator[Removal]:
+    """What refers to a record goes before the record does, so it is safe to stop anywhere."""
+    now, ledger = datetime.now(timezone.utc), Ledger(store)
+    days = min(days, 365_000)
+    cutoff = f"{now - timedelta(days=days):%Y%m%dT%H%M%S.%f}"  # runs sort by time
+    manifests, histories = store.manifests(), store.histories()
+    cited: list[Entry] = []
+    for part in ledger.read(Part):
+        if part.run < cutoff and part.time < now - FRESH:
+            yield removal("shard", ledger.path(part))
+        else:
+            cited += part.entries
+    for night, kept in _nights(ledger.read(Night), cutoff, now):
+        cited += kept.entries if kept else ()
+        if not kept:
+            yield removal("night", ledger.path(night))
+        elif kept != night:
+            yield Removal("part of a night", ledger.path(night), 0, partial(ledger.write, kept))
+    yield from _manifests(store, [m for m in manifests if m.run < cutoff], histories)
+
+    runs = {one.run for entry in cited for one in (entry, entry.control) if one and one.run}
+    controls = {entry.control.run for entry in cited if entry.control}  # old versions, built out of turn
+    runs |= {r.run for r in _baselines(r for h in histories for r in h.records if r.run not in controls)}
+    announced = {intent.axes.id for m in manifests if m.run >= cutoff for intent in m.cells}
+    for history in histories:
+        wanted = [record for record in history.records if record.run >= cutoff or record.run in runs]
+        if wanted or history.gap or history.axes.id in announced:
+            wanted += _superseding(history.records, wanted)
+        keep = {record.run for record in wanted}
+        for record in history.records:
+            if record.run not in keep:
+                yield removal("result", store.directory(record))
+
+
+def tidy(store: Store, removed: Iterable[Removal]) -> None:
+    """Clear what killed runs were writing, and the folders of cells that are gone."""
+    for pattern in ("runs", "nights", "shards", "cells/*/*/*/*"):
+        for directory in store.root.glob(pattern):
+            disk.remove_stale_partials(directory)
+    for item in (item for item in removed if item.what == "result"):
+        with suppress(OSError):  # not empty
+            for directory in item.path.parents[:3]:
+                directory.rmdir()
+
+
+def _nights(nights: Sequence[Night], cutoff: str, now: datetime) -> Iterator[tuple[Night, Night | None]]:
+    """Each night, and what stays of it."""
+    views = (timelines(nights, shard) for shard in {night.shard for night in nights})
+    needed = {id(told.entry) for view in views for line in view.values() for told in line.needed()}
+    for night in nights:
+        entries = tuple(entry for entry in night.entries if id(entry) in needed)
+        if night.run >= cutoff or (night.merged and night.time > now - FRESH):
+            yield night, night
+        else:
+            yield night, replace(night, entries=entries, verdict=None, merged=()) if entries else None
+
+
+def _baselines(stored: Iterable[Record]) -> Iterator[Record]:
+    """What comparisons need, whether or not a nightly has told of it. A branch's snapshots are one cell."""
+    lines: dict[Line, list[Record]] = {}
+    for record in stored:
+        lines.setdefault(Line.of(record.axes, record.axes.branch, record.site), []).append(record)
+    for line, records in lines.items():
+        by_run = {record.run: record for record in sorted(records, key=lambda record: record.run)}
+        unreported = Night(run="", shard="", entries=(), verdict=None)
+        timeline = Timeline([Reported(unreported, Entry.of(record)) for record in by_run.values()])
+        yield from (by_run[told.entry.run or ""] for told in timeline.needed())
+        if not line.axes.branch:  # `release` accepts only clean results
+            clean = [r for r in by_run.values() if r.clean and r.source and r.status != "error"]
+            yield from _last_of_each(clean, lambda record: record.status)
+
+
+def _superseding(records: Sequence[Record], kept: Sequence[Record]) -> list[Record]:
+    """Without these, a kept pass would be reported or reused in place of a later failure."""
+    keys = {record.key for record in kept}
+    later = [record for record in records if record.key in keys and record.status != "error"]
+    return [*records[-1:], *_last_of_each(later, lambda record: record.key)]
+
+
+def _last_of_each(records: Iterable[Record], group: Callable[[Record], Hashable]) -> list[Record]:
+    return list({group(record): record for record in records}.values())
+
+
+def _manifests(store: Store, old: Sequence[Manifest], histories: Sequence[History]) -> Iterator[Removal]:
+    """An old manifest keeps only the cells that still lack their result."""
+    gaps = {history.axes.id for history in histories if history.gap}
+    records = sorted((r for h in histories for r in h.records if r.axes.branch), key=lambda r: r.run)
+    moved_on = {record.axes.lineage: record for record in records if record.status in ("passed", "failed")}
+
+    def is_owed(manifest: Manifest, intent: Intent) -> bool:
+        later = moved_on.get(intent.axes.lineage)  # a later snapshot settles the one that was lost
+        settled = later and later.run > manifest.run and later.id != intent.axes.id
+        return intent.axes.id in gaps and not settled
+
+    owed = {(i.axes.id, m.machine, i.elsewhere): id(i) for m in old for i in m.cells if is_owed(m, i)}
+    kept = set(owed.values())
+    for manifest in old:
+        path, cells = (
+            store.root / "runs" / f"{manifest.run}.json",
+            [i for i in manifest.cells if id(i) in kept],
+        )
+        if path.parent != store.root / "runs":  # its name came from another machine
+            continue
+        if not cells:
+            yield removal("manifest", path)
+        elif len(cells) < len(manifest.cells):
+            trimmed = replace(manifest, cells=tuple(cells))
+            yield Removal("part of a manifest", path, 0, partial(store.announce, trimmed))
