@@ -47,7 +47,7 @@ def runner_of(args: Namespace, project: Project) -> Iterator["Runner"]:
     """A runner that shows its progress."""
     import sys
 
-    from ci_mpi.reports.progress import progress
+    from ci_mpi.reports.terminal.progress import progress
     from ci_mpi.scheduling.local import Runner
 
     options = options_of(args, project)

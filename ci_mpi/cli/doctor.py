@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from ci_mpi.cli.arguments import project_of
 from ci_mpi.cli.output import print_json
-from ci_mpi.reports.terminal import show_table
+from ci_mpi.reports.terminal.report import show_table
 from ci_mpi.workflows.doctor import examine
 
 

@@ -38,9 +38,9 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 def complain(message: str) -> None:
-    from ci_mpi.reports import literal
+    from ci_mpi.reports import escaping
 
-    print(literal.defused(literal.block(f"ci-mpi: {message}")), file=sys.stderr)
+    print(escaping.defused(escaping.block(f"ci-mpi: {message}")), file=sys.stderr)
 
 
 @contextmanager

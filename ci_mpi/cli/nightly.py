@@ -10,7 +10,7 @@ from ci_mpi.cli.main import complain
 from ci_mpi.comparison.outcome import EXIT_STATUS
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix.selection import Shard
-from ci_mpi.reports.history_site import Site
+from ci_mpi.reports.site.writer import Site
 from ci_mpi.workflows.nightly.night import Nightly
 from ci_mpi.workflows.prune.retention import prune
 

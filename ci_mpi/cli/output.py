@@ -64,11 +64,13 @@ def compared(comparison: Comparison, project: Project, built: Iterable[CellStatu
 
 
 def present(report: Report, args: Namespace) -> None:
-    from ci_mpi.reports import actions, formats, terminal
+    from ci_mpi.reports import formats
+    from ci_mpi.reports.formats import github_actions
+    from ci_mpi.reports.terminal.report import show
 
     for_people = sys.stderr if args.json else sys.stdout
-    terminal.show(report, for_people)
-    actions.publish(report, for_people)
+    show(report, for_people)
+    github_actions.publish(report, for_people)
     if args.json:
         print(formats.render(report, "json").rstrip("\n"))
     for path in args.output:

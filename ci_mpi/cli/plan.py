@@ -9,7 +9,7 @@ from ci_mpi.cli.arguments import chosen, project_of
 from ci_mpi.cli.output import print_json
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Shard
-from ci_mpi.reports import literal
+from ci_mpi.reports import escaping
 
 _GITHUB_JOBS = 256
 _AXES = ("platform", "mpi", "version", "cuda", "variant")
@@ -31,12 +31,12 @@ def main(args: Namespace) -> int:
     elif args.json:
         print_json({"cells": [_entry(cell, commands=len(cells) == 1) for cell in cells]})
     else:
-        from ci_mpi.reports.terminal import show_table
+        from ci_mpi.reports.terminal.report import show_table
 
         rows = [(cell.id, _place(cell), f"skipped: {cell.skip}" if cell.skip else "") for cell in cells]
         show_table(("cell", "runs on", ""), rows, sys.stdout)
         if len(cells) == 1 and not args.list:
-            print(literal.defused(literal.block(_listing(cells[0]))))
+            print(escaping.defused(escaping.block(_listing(cells[0]))))
         else:
             building = sum(not cell.skip for cell in cells)
             print(f"\n{building} of {len(cells)} cells to build. `ci-mpi plan CELL` shows one's commands.")

@@ -8,7 +8,7 @@ from ci_mpi.cli.arguments import project_of
 from ci_mpi.cli.main import complain
 from ci_mpi.cli.output import print_json
 from ci_mpi.errors import UsageError
-from ci_mpi.reports import literal, wording
+from ci_mpi.reports import escaping, wording
 from ci_mpi.workflows.prune.retention import prune
 
 
@@ -28,5 +28,5 @@ def main(args: Namespace) -> int:
     size = wording.size(sum(item.size for item in pruned.removals))
     verb = "Would remove" if args.dry_run else "Removed"
     lines.append(f"{verb} {size} ({told})." if counts else "There is nothing to remove.")
-    print(literal.defused(literal.block("\n".join(lines))), file=sys.stderr if args.json else sys.stdout)
+    print(escaping.defused(escaping.block("\n".join(lines))), file=sys.stderr if args.json else sys.stdout)
     return 0

@@ -9,7 +9,7 @@ from ci_mpi.cli.arguments import project_of, runner_of
 from ci_mpi.cli.output import print_json
 from ci_mpi.errors import UsageError
 from ci_mpi.execution.job import secrets_of
-from ci_mpi.reports import literal
+from ci_mpi.reports import escaping
 from ci_mpi.secrecy import masked_values
 from ci_mpi.workflows.remedy import Attempt, attempts, cell_of
 
@@ -38,7 +38,7 @@ def main(args: Namespace) -> int:
             f"To look for yourself: {shlex.join(['ci-mpi', 'shell', record.id, *project.arguments])}"
         )
     text = masked_values("\n".join(lines), secrets_of(cell))
-    print(literal.defused(literal.block(text)), file=sys.stderr if args.json else sys.stdout)
+    print(escaping.defused(escaping.block(text)), file=sys.stderr if args.json else sys.stdout)
     if args.json:
         entries = [{"env": a.env, "configure": a.configure, "status": a.record.status} for a in tried]
         document = {"cell": record.id, "attempts": entries, "worked": entries[-1] if worked else None}

@@ -15,7 +15,8 @@ from ci_mpi.workflows.project import Project
 
 
 def main(args: Namespace) -> int:
-    from ci_mpi.reports import formats, terminal
+    from ci_mpi.reports import formats
+    from ci_mpi.reports.terminal.report import show
 
     project = project_of(args)
     if args.compare:
@@ -31,7 +32,7 @@ def main(args: Namespace) -> int:
     if args.json or (args.format and not args.output):
         print(formats.render(report, "json" if args.json else args.format).rstrip("\n"))
     elif not args.output:
-        terminal.show(report, sys.stdout)
+        show(report, sys.stdout)
     return 0
 
 

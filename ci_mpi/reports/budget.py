@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ci_mpi.reports.literal import defused
+from ci_mpi.reports.escaping import defused
 
 
 class Budget(NamedTuple):

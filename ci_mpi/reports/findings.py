@@ -9,7 +9,7 @@ from ci_mpi.comparison.outcome import INCOMPLETE, NO_GO, Change
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import logs
-from ci_mpi.reports.literal import block
+from ci_mpi.reports.escaping import block
 from ci_mpi.reports.roster import Roster
 from ci_mpi.reports.wording import listed, state
 from ci_mpi.results.record import Record

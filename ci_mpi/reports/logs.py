@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.reports import literal
+from ci_mpi.reports import escaping
 
 _TAIL_BYTES = 64 << 10
 
@@ -47,6 +47,6 @@ def tail(cell: CellStatus, log: Path | None, most: int) -> list[str]:
             return []
         with log.open("rb") as file:
             file.seek(max(0, file.seek(0, os.SEEK_END) - _TAIL_BYTES))
-            return literal.block(file.read(_TAIL_BYTES).decode(errors="replace")).splitlines()[-most:]
+            return escaping.block(file.read(_TAIL_BYTES).decode(errors="replace")).splitlines()[-most:]
     except OSError:
         return []

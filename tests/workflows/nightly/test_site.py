@@ -2,7 +2,7 @@
 
 from kit import in_make
 
-from ci_mpi.reports.history_paths import Anonymizer
+from ci_mpi.reports.site.anonymizer import Anonymizer
 from ci_mpi.workflows.project import Project
 
 

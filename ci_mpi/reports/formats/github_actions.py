@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from ci_mpi.reports import literal, logs, screen
+from ci_mpi.reports import escaping, logs
 from ci_mpi.reports.findings import TONES, Finding, findings
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.roster import Roster
+from ci_mpi.reports.terminal import screen
 
 ANNOTATIONS = 10  # of each type; GitHub drops the rest without a word
 SUMMARY_LIMIT = 1 << 20
@@ -37,9 +38,9 @@ def publish(report: Report, file: TextIO) -> None:
 def _folded(found: list[Finding], roster: Roster) -> Iterator[str]:
     for finding in [finding for finding in found if finding.failure and finding.tone != "good"][:_LOGS]:
         if lines := logs.tail(finding.witness, finding.log, _LINES):
-            title = literal.line(f"{roster.name(finding.witness)}: the end of {finding.log}")
+            title = escaping.line(f"{roster.name(finding.witness)}: the end of {finding.log}")
             yield f"::group::{_data(title)}"
-            yield from (literal.defused(literal.line(line.expandtabs(), _WIDTH)) for line in lines)
+            yield from (escaping.defused(escaping.line(line.expandtabs(), _WIDTH)) for line in lines)
             yield "::endgroup::"
 
 
@@ -51,7 +52,7 @@ def _annotations(messages: list[tuple[str, str, str]]) -> Iterator[str]:
                 ("ci-mpi", f"{len(same) - ANNOTATIONS + 1} more: see the step summary.")
             ]
         for title, text in same:
-            title = _data(literal.line(title, 200)).replace(":", "%3A").replace(",", "%2C")
+            title = _data(escaping.line(title, 200)).replace(":", "%3A").replace(",", "%2C")
             yield f"::{kind} title={title}::{_data(text[:4000])}"
 
 
@@ -61,12 +62,12 @@ def _message(finding: Finding, roster: Roster) -> str:
 
 
 def _data(text: str) -> str:
-    return literal.defused(literal.block(text)).replace("%", "%25").replace("\n", "%0A")
+    return escaping.defused(escaping.block(text)).replace("%", "%25").replace("\n", "%0A")
 
 
 def _summarize(report: Report) -> str | None:
     """Add to the step summary, or say why not."""
-    from ci_mpi.reports.as_markdown import render
+    from ci_mpi.reports.formats.markdown import render
 
     if not (name := os.environ.get("GITHUB_STEP_SUMMARY")):
         return None

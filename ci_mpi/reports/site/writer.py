@@ -8,9 +8,10 @@ from pathlib import Path
 from ci_mpi import disk
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.errors import UsageError
-from ci_mpi.reports import formats, history, logs
-from ci_mpi.reports.history_paths import Anonymizer
+from ci_mpi.reports import formats, logs
 from ci_mpi.reports.model import Report
+from ci_mpi.reports.site import history
+from ci_mpi.reports.site.anonymizer import Anonymizer
 from ci_mpi.results.record import Record
 from ci_mpi.workflows.nightly.ledger import WHOLE, Entry, Ledger, Night
 from ci_mpi.workflows.project import Project

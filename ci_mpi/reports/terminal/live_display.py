@@ -9,14 +9,15 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from ci_mpi.reports import screen, wording
-from ci_mpi.reports.screen import Line
+from ci_mpi.reports import wording
+from ci_mpi.reports.terminal import screen
+from ci_mpi.reports.terminal.screen import Line
 
 WAITING = "waiting"
 _BAR = 24
 
 
-class Board:
+class LiveDisplay:
     def __init__(self, file: TextIO, counts: Callable[[], tuple[int, int]]) -> None:
         self.cells: dict[str, tuple[str, float]] = {}  # id -> its phase, and when it stopped waiting
         self.activities: dict[str, tuple[int, int | None]] = {}

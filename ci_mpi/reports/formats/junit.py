@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ci_mpi.comparison.outcome import NO_GO
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.reports import literal, logs, table, wording
+from ci_mpi.reports import escaping, logs, table, wording
 from ci_mpi.reports.findings import TONES, Finding, findings, headline
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.roster import Roster
@@ -46,7 +46,7 @@ def render(report: Report) -> str:
         cases = [_cell(cell, roster, touching[id(cell)]), *_tests(cell, roster, touching[id(cell)])]
         suites.append(_suite(roster.name(cell), cases, _properties(cell), totals))
     root = f'<testsuites name="{_attribute(report.title)}" {_counts(totals)}>'
-    return literal.defused_markup(
+    return escaping.defused_markup(
         f'<?xml version="1.0" encoding="UTF-8"?>\n{root}\n{"".join(suites)}</testsuites>\n'
     )
 
@@ -117,7 +117,7 @@ def _suite(name: str, cases: list[_Case], properties: dict[str, str], totals: Co
             lines.append(f"{start}/>")
             continue
         kind = "" if case.element == "skipped" else f' type="{case.kind}"'  # the schema has none there
-        body = escape(literal.block(case.body), quote=False)
+        body = escape(escaping.block(case.body), quote=False)
         outcome = f'<{case.element}{kind} message="{_attribute(case.message)}">{body}</{case.element}>'
         lines.append(f"{start}>{outcome}</testcase>")
     return "\n".join(lines) + "\n</testsuite>\n"
@@ -130,4 +130,4 @@ def _counts(counts: Counter[str]) -> str:
 
 @lru_cache(maxsize=4096)  # every cell has the same tests
 def _attribute(text: str) -> str:
-    return escape(literal.line(text))
+    return escape(escaping.line(text))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, TextIO
 
-from ci_mpi.reports import literal
+from ci_mpi.reports import escaping
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -23,7 +23,7 @@ def console(file: TextIO) -> "Console":
 
 
 def write(text: str, file: TextIO) -> None:
-    write_as_is(literal.defused(text), file)
+    write_as_is(escaping.defused(text), file)
 
 
 def write_as_is(text: str, file: TextIO) -> None:
@@ -42,7 +42,7 @@ def styled(line: Line) -> "Text":
 def lines(content: Iterable[Line], file: TextIO) -> str:
     """Text for `file`. Lines are never broken, so that what they hold can be copied."""
     if not file.isatty():
-        return "".join(literal.line("".join(text for text, _ in line)).rstrip() + "\n" for line in content)
+        return "".join(escaping.line("".join(text for text, _ in line)).rstrip() + "\n" for line in content)
     return _captured(styled(()).join(styled(line).append("\n") for line in content), file, soft_wrap=True)
 
 
@@ -62,7 +62,7 @@ def table(headers: Sequence[str], rows: Sequence[Line], file: TextIO) -> str:
 
 def _aligned(rows: Sequence[Line], file: TextIO) -> str:
     """A table of any length, at the speed of plain text."""
-    cells = [[literal.line(text) for text, _ in row] for row in rows]
+    cells = [[escaping.line(text) for text, _ in row] for row in rows]
     widths = [max(map(len, column)) + 2 for column in zip(*cells, strict=True)]
     if file.isatty():
         for texts, row in zip(cells, rows, strict=True):
@@ -85,4 +85,4 @@ def _captured(content: "RenderableType", file: TextIO, *, soft_wrap: bool = Fals
 
 
 def _shown(text: str) -> str:
-    return literal.defused(literal.line(text))
+    return escaping.defused(escaping.line(text))

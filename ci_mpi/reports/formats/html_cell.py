@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from ci_mpi.comparison.status import CellStatus
-from ci_mpi.reports import literal, logs, table, wording
+from ci_mpi.reports import escaping, logs, table, wording
 from ci_mpi.reports.findings import TONES
 from ci_mpi.reports.roster import Roster
 from ci_mpi.results.record import Record
@@ -22,7 +22,7 @@ class Segment(NamedTuple):
     link: str | None
 
 
-class Entry:
+class HtmlCell:
     def __init__(self, cell: CellStatus, number: int, roster: Roster, base: Path, longest: float) -> None:
         record, kind = cell.record, table.standing(cell, roster)
         self.cell, self.anchor, self.name, self.side = (
@@ -53,7 +53,7 @@ class Entry:
     def caption(self) -> str:
         """The small print of a large tile."""
         said = "; ".join(filter(None, (self.outcome if self.changed else self.time, self.remarks)))
-        return literal.line(said, 70) or "\xa0"
+        return escaping.line(said, 70) or "\xa0"
 
 
 def address(path: Path, base: Path) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ci_mpi.reports import literal, table
+from ci_mpi.reports import escaping, table
 from ci_mpi.reports.budget import Budget, fitted
 from ci_mpi.reports.findings import TONES, Finding, findings
 from ci_mpi.reports.model import Report
@@ -102,7 +102,7 @@ class _Page:
         return iter(shown)
 
     def fenced(self, lines: Sequence[str], language: str = "text") -> list[str]:
-        text = "\n".join(literal.line(line.expandtabs(), self.budget.width) for line in lines)
+        text = "\n".join(escaping.line(line.expandtabs(), self.budget.width) for line in lines)
         fence = _fence(text, 3)
         return [f"\n{fence}{language}\n{text}\n{fence}\n"] if lines else []
 
@@ -111,10 +111,10 @@ class _Page:
         return f"- **{label}:** {self.code(text) if exact else self.prose(text)}"
 
     def code(self, text: str) -> str:
-        return _code(literal.line(text, self.budget.width) or " ")
+        return _code(escaping.line(text, self.budget.width) or " ")
 
     def prose(self, text: str) -> str:
         """Ordinary words as they are, and anything else as code. Not for the start of a line."""
-        words = literal.line(text, self.budget.width).split()
+        words = escaping.line(text, self.budget.width).split()
         runs = groupby(words, key=lambda word: bool(_ORDINARY.fullmatch(word)))
         return " ".join(" ".join(run) if ordinary else _code(" ".join(run)) for ordinary, run in runs)

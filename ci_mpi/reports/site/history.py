@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from ci_mpi import __version__
 from ci_mpi.comparison.status import CellStatus
-from ci_mpi.reports import history_plots, logs, wording
-from ci_mpi.reports.as_html import MARKS, environment
-from ci_mpi.reports.entry import address
+from ci_mpi.reports import logs, wording
 from ci_mpi.reports.findings import TONES, findings, headline
+from ci_mpi.reports.formats.html import MARKS, environment
+from ci_mpi.reports.formats.html_cell import address
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.roster import Roster
+from ci_mpi.reports.site import plots
 from ci_mpi.workflows.nightly.ledger import Entry, Night, Reported, Timeline, timelines
 
 NIGHTS = 45  # that fit across the page
@@ -39,7 +40,7 @@ class Row:
     name: str
     tiles: list[Tile | None]
     flaky: list[Reported]
-    times: history_plots.Curve | None
+    times: plots.Curve | None
 
 
 def render(report: Report, nights: Sequence[Night], pages: Collection[str], cell: Opener, base: Path) -> str:
@@ -58,7 +59,7 @@ def render(report: Report, nights: Sequence[Night], pages: Collection[str], cell
         if any(one.entry.status != "skipped" for one in told.values()):
             tiles = [_tile(told[run], links.get(run)) if run in told else None for run in columns]
             built = [(columns[run], one) for run, one in told.items() if _is_timed(one.entry)]
-            rows.append(Row(name, tiles, _flaky(timeline), history_plots.curve(built, len(shown))))
+            rows.append(Row(name, tiles, _flaky(timeline), plots.curve(built, len(shown))))
         if line in current:
             failing += _failing(name, timeline, cell, base)
     return (
@@ -73,7 +74,7 @@ def render(report: Report, nights: Sequence[Night], pages: Collection[str], cell
             rows=sorted(rows, key=lambda row: row.name),
             legend=[kind for kind in TONES if any(t and t.kind == kind for row in rows for t in row.tiles)],
             failing=sorted(failing, key=lambda one: one.began.night.run, reverse=True),
-            bars=history_plots.bars(shown),
+            bars=plots.bars(shown),
             tones=TONES,
             marks=MARKS,
             wording=wording,

@@ -13,9 +13,9 @@ from reports import samples
 from ci_mpi.comparison.outcome import Change, Kind
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.errors import UsageError
-from ci_mpi.reports import terminal
 from ci_mpi.reports.formats import FORMATS, render
 from ci_mpi.reports.model import Report
+from ci_mpi.reports.terminal.report import show
 from ci_mpi.results import record as records
 
 EVERY = ("terminal", *FORMATS)
@@ -25,7 +25,7 @@ FOR_PEOPLE = [name for name in EVERY if name != "json"]
 def written(report: Report, format: str) -> str:
     if format != "terminal":
         return render(report, format)
-    terminal.show(report, file := io.StringIO())
+    show(report, file := io.StringIO())
     return file.getvalue()
 
 
@@ -228,7 +228,7 @@ def test_a_failure_outside_the_comparison_is_still_told(tmp_path: Path, format: 
 
 
 def test_the_manual_lists_every_json_key(tmp_path: Path) -> None:
-    manual = (Path(__file__).parents[2] / "docs/reports.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/reports.md").read_text()
     keys = {
         name: re.findall("`(.+?)`", row) for name, row in re.findall(r"^\| ([a-z ]+) \|(.*)", manual, re.M)
     }

@@ -10,10 +10,10 @@ from markupsafe import Markup
 
 from ci_mpi import __version__
 from ci_mpi.matrix.versions import order
-from ci_mpi.reports import literal, logs, wording
-from ci_mpi.reports.entry import Entry, address
+from ci_mpi.reports import escaping, logs, wording
 from ci_mpi.reports.findings import TONES, findings, headline
-from ci_mpi.reports.grid import grids
+from ci_mpi.reports.formats.html_cell import HtmlCell, address
+from ci_mpi.reports.formats.html_grid import grids
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.roster import Roster
 
@@ -41,7 +41,7 @@ def environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: literal.block(value) if type(value) is str else value,
+        finalize=lambda value: escaping.block(value) if type(value) is str else value,
     )
 
 
@@ -51,7 +51,7 @@ def render(report: Report, output: Path | None = None) -> str:
     records = [cell.record for cell in roster.cells if cell.record]
     longest = max((record.seconds for record in records), default=0) or 1
     entries = {
-        id(cell): Entry(cell, number, roster, base, longest) for number, cell in enumerate(roster.cells)
+        id(cell): HtmlCell(cell, number, roster, base, longest) for number, cell in enumerate(roster.cells)
     }
     pages.filters["entry"] = lambda cell: entries[id(cell)]
     phases = dict.fromkeys(phase.name for record in records for phase in record.phases)
@@ -85,4 +85,4 @@ def render(report: Report, output: Path | None = None) -> str:
         wording=wording,
         version=__version__,
     )
-    return literal.defused_markup(page) + "\n"
+    return escaping.defused_markup(page) + "\n"

@@ -8,18 +8,19 @@ from typing import TYPE_CHECKING, TextIO
 
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.execution.events import Observer
-from ci_mpi.reports import screen, wording
+from ci_mpi.reports import wording
 from ci_mpi.reports.findings import TONES, headline
-from ci_mpi.reports.screen import STYLES, Line
+from ci_mpi.reports.terminal import screen
+from ci_mpi.reports.terminal.screen import STYLES, Line
 from ci_mpi.results.record import Record
 
 if TYPE_CHECKING:
-    from ci_mpi.reports.board import Board
+    from ci_mpi.reports.terminal.live_display import LiveDisplay
 
 
 @contextmanager
 def progress(file: TextIO) -> Iterator[Observer]:
-    observer = _Dashboard(file) if file.isatty() and os.environ.get("TERM") != "dumb" else _Journal(file)
+    observer = _LiveJournal(file) if file.isatty() and os.environ.get("TERM") != "dumb" else _Journal(file)
     try:
         yield observer
     finally:
@@ -69,17 +70,17 @@ class _Journal(Observer):
     def close(self) -> None: ...
 
 
-class _Dashboard(_Journal):
+class _LiveJournal(_Journal):
     """A live display, started by the first event that isn't a reused result."""
 
-    board: "Board | None" = None
+    display: "LiveDisplay | None" = None
 
-    def started(self) -> "Board":
-        if not self.board:
-            from ci_mpi.reports.board import Board
+    def started(self) -> "LiveDisplay":
+        if not self.display:
+            from ci_mpi.reports.terminal.live_display import LiveDisplay
 
-            self.board = Board(self.file, lambda: (self.done, self.total))
-        return self.board
+            self.display = LiveDisplay(self.file, lambda: (self.done, self.total))
+        return self.display
 
     def phase(self, cell_id: str, phase: str) -> None:
         with self.lock:
@@ -90,12 +91,12 @@ class _Dashboard(_Journal):
             self.started().activities[name] = done, total
 
     def activity_ended(self, name: str) -> None:
-        if self.board:
-            self.board.activities.pop(name, None)
+        if self.display:
+            self.display.activities.pop(name, None)
 
     def finished(self, record: Record, reused: bool) -> None:
-        if self.board:
-            self.board.cells.pop(record.id, None)
+        if self.display:
+            self.display.cells.pop(record.id, None)
         super().finished(record, reused)
 
     def say(self, line: Line) -> None:
@@ -103,9 +104,9 @@ class _Dashboard(_Journal):
             self.started().say(line)
 
     def close(self) -> None:
-        if self.board:
+        if self.display:
             with suppress(OSError):
-                self.board.close()
+                self.display.close()
 
 
 def _ending(record: Record, counter: str) -> Line:

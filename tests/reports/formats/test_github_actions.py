@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from reports import samples
 
-from ci_mpi.reports.actions import SUMMARY_LIMIT, publish
+from ci_mpi.reports.formats.github_actions import SUMMARY_LIMIT, publish
 from ci_mpi.reports.model import Report
 
 

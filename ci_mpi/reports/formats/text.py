@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ci_mpi.reports import literal, table
+from ci_mpi.reports import escaping, table
 from ci_mpi.reports.budget import Budget, fitted
 from ci_mpi.reports.findings import Finding, findings
 from ci_mpi.reports.model import Report
@@ -21,7 +21,7 @@ def render(report: Report) -> str:
 
     def write(budget: Budget) -> str:
         lines = _lines(report, roster, found, budget)
-        return "".join(f"{literal.line(line.expandtabs(), budget.width).rstrip()}\n" for line in lines)
+        return "".join(f"{escaping.line(line.expandtabs(), budget.width).rstrip()}\n" for line in lines)
 
     return fitted(write, MAIL_LIMIT)
 
@@ -67,7 +67,7 @@ def _subject(report: Report, roster: Roster, found: list[Finding]) -> str:
         what = f"{record.phase} {verb} on {platforms} ({worst.failure.cause})"
     else:
         what = f"{worst.kind} on {platforms}"
-    return literal.line(f"[{roster.verdict}] {versions}: {what}", 200)
+    return escaping.line(f"[{roster.verdict}] {versions}: {what}", 200)
 
 
 def _finding(number: int, finding: Finding, roster: Roster, budget: Budget) -> Iterator[str]:
@@ -111,7 +111,7 @@ def _list(items: Sequence[str], most: int) -> list[str]:
 
 def _wrapped(lead: str, text: str, budget: Budget) -> list[str]:
     return textwrap.wrap(
-        literal.line(text, budget.width),
+        escaping.line(text, budget.width),
         _WIDTH,
         initial_indent=lead,
         subsequent_indent=" " * len(lead),

@@ -7,12 +7,13 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import TextIO
 
-from ci_mpi.reports import literal, logs, screen, table
+from ci_mpi.reports import escaping, logs, table
 from ci_mpi.reports.budget import BUDGETS, Budget
 from ci_mpi.reports.findings import TONES, Finding, findings
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.roster import Roster
-from ci_mpi.reports.screen import STYLES, Line
+from ci_mpi.reports.terminal import screen
+from ci_mpi.reports.terminal.screen import STYLES, Line
 from ci_mpi.reports.wording import count, listed, more
 
 SCREEN = 40  # lines, which a comparison must fit
@@ -30,7 +31,7 @@ def show(report: Report, file: TextIO) -> None:
         text = screen.lines([[(report.title, "bold")]], file)
         text += screen.table(table.HEADERS, rows, file) if rows else ""
         text += screen.lines(lines, file)
-        if sum((len(line) - 1) // columns + 1 or 1 for line in literal.block(text).splitlines()) <= SCREEN:
+        if sum((len(line) - 1) // columns + 1 or 1 for line in escaping.block(text).splitlines()) <= SCREEN:
             break
     screen.write(text, file)
 
@@ -48,7 +49,7 @@ def _rows(roster: Roster, budget: Budget) -> list[Line]:
             (r.name, ""),
             (r.outcome, STYLES[r.tone]),
             (r.time, ""),
-            (literal.line(r.remarks, budget.width), "dim"),
+            (escaping.line(r.remarks, budget.width), "dim"),
         ]
         for r in table.rows(roster)[0]
     ]
@@ -63,7 +64,7 @@ def _findings(found: list[Finding], report: Report, roster: Roster, budget: Budg
         for label, text in facts.items():
             yield _fact(label, text)
         for text in finding.excerpt(budget.excerpt):
-            yield [("  | ", "dim"), (literal.line(text.expandtabs(), budget.width), "")]
+            yield [("  | ", "dim"), (escaping.line(text.expandtabs(), budget.width), "")]
         yield from _details(finding.details, budget.details, budget)
         if finding.log:
             yield _fact("log", logs.with_line(finding.log, finding.failure))
@@ -90,7 +91,7 @@ def _closing(found: list[Finding], report: Report, roster: Roster, budget: Budge
             cells = f"  {_where(note.cells)}"
             yield [
                 (f"{note.kind}: ", STYLES["quiet"]),
-                (literal.line(note.summary, budget.width), ""),
+                (escaping.line(note.summary, budget.width), ""),
                 (cells, "dim"),
             ]
         yield from _more(comparison.notes, budget.brief, "note")
@@ -123,7 +124,7 @@ def _in_full(report: Report) -> str:
 def _heading(finding: Finding, budget: Budget) -> Line:
     return [
         (finding.kind, STYLES[finding.tone]),
-        (f": {literal.line(finding.summary, budget.width)}", "bold"),
+        (f": {escaping.line(finding.summary, budget.width)}", "bold"),
     ]
 
 
@@ -137,7 +138,7 @@ def _fact(label: str, text: str, style: str = "") -> Line:
 
 def _details(details: Sequence[str], most: int, budget: Budget) -> Iterator[Line]:
     for detail in details[:most]:
-        yield [(f"  - {literal.line(detail, budget.width)}", "")]
+        yield [(f"  - {escaping.line(detail, budget.width)}", "")]
     yield from _more(details, most, indent="  ")
 
 

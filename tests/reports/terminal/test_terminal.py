@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from reports import samples
 
-from ci_mpi.reports import literal
+from ci_mpi.reports import escaping
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.progress import progress
-from ci_mpi.reports.terminal import SCREEN, show, show_table
+from ci_mpi.reports.terminal.progress import progress
+from ci_mpi.reports.terminal.report import SCREEN, show, show_table
 
 
 class Terminal(io.StringIO):
@@ -62,7 +62,7 @@ def test_the_last_line_is_never_a_false_green(tmp_path: Path, cells: list[int], 
 @pytest.mark.parametrize("kind", [io.StringIO, Terminal])
 def test_thousands_of_details_fit_one_screen(tmp_path: Path, kind: type[io.StringIO]) -> None:
     report = replace(samples.release(tmp_path, lost=5000), options=("--results", "r"))
-    lines = literal.block(shown(report, kind())).splitlines()
+    lines = escaping.block(shown(report, kind())).splitlines()
     assert len(lines) <= SCREEN
     assert any(line.startswith("  ... and 4,99") for line in lines)
     command = "ci-mpi report --compare openmpi@1.0 openmpi@2.0 --format html --output report.html --results r"
@@ -104,7 +104,7 @@ def test_an_ascii_pipe_takes_any_text(tmp_path: Path) -> None:
 def test_a_long_listing_is_aligned_and_whole(kind: type[io.StringIO]) -> None:
     rows = [("x" * (number % 200 + 1), None, f"{{{number}}}") for number in range(10_000)]
     show_table(("cell", "skip", "number"), rows, file := kind())
-    lines = literal.block(file.getvalue()).splitlines()
+    lines = escaping.block(file.getvalue()).splitlines()
     assert [line.split() for line in lines[1:]] == [[name, number] for name, _, number in rows]
     assert {line.index("{") for line in lines[1:]} == {lines[0].index("number")}
 
@@ -141,7 +141,7 @@ def test_the_live_display_shows_what_runs_and_gives_the_cursor_back(tmp_path: Pa
         observer.activity("openmpi.tar", 3_000_000, 9_000_000)
         observer.finished(record, reused=False)
         raise KeyboardInterrupt
-    text = literal.block(file.getvalue())
+    text = escaping.block(file.getvalue())
     for part in (
         "[/configure]",
         "3.0 MB of 9.0 MB",
@@ -155,10 +155,14 @@ def test_the_live_display_shows_what_runs_and_gives_the_cursor_back(tmp_path: Pa
 def test_a_pipe_costs_no_heavy_import() -> None:
     program = """
 import json, sys
-from ci_mpi.reports import actions, formats, model, progress, terminal
+from ci_mpi.reports.formats import github_actions
+from ci_mpi.reports import formats
+from ci_mpi.reports import model
+from ci_mpi.reports.terminal import progress
+from ci_mpi.reports.terminal.report import show
 with progress.progress(sys.stderr) as observer:
     observer.phase("a", "make")
-terminal.show(report := model.Report("Run", ()), sys.stderr)
+show(report := model.Report("Run", ()), sys.stderr)
 formats.render(report, "json")
 print(json.dumps(list(sys.modules)))
 """
