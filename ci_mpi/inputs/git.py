@@ -1,11 +1,15 @@
 """Sources of the form git+URL#REF."""
 
 import os
+import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 from ci_mpi.errors import MachineryError
 from ci_mpi.secrecy import without_credentials
+
+_COMMIT = re.compile(r"[0-9a-fA-F]{4,40}")
 
 
 def split(location: str) -> tuple[str, str]:
@@ -13,19 +17,42 @@ def split(location: str) -> tuple[str, str]:
     return url, ref or "HEAD"
 
 
-def head(location: str) -> str:
-    """The commit that the reference names today."""
+def pinned(location: str) -> str | None:
+    """The commit, if the source names one in full."""
+    _, ref = split(location)
+    return ref.lower() if len(ref) == 40 and _COMMIT.fullmatch(ref) else None
+
+
+def head(location: str, last: str | None = None) -> str:
+    """The full commit that the reference names today. `last` is what it named the last time."""
+    if commit := pinned(location):
+        return commit
     url, ref = split(location)
-    if len(ref) == 40 and set(ref) <= set("0123456789abcdef"):
-        return ref
-    listed = dict(line.split()[::-1] for line in _git(location, "ls-remote", "--", url, ref).splitlines())
+    lines = _git(location, "ls-remote", "--", url, ref, f"{ref}^{{}}").splitlines()
+    listed = dict(line.split()[::-1] for line in lines)
     for name in (ref, f"refs/heads/{ref}", f"refs/tags/{ref}"):
-        if name in listed:
-            return listed[name]
-    raise MachineryError("download-failure", without_credentials(f"{url} has no branch or tag {ref}"))
+        if name in listed:  # an annotated tag is an object of its own, and ^{} is its commit
+            return listed.get(f"{name}^{{}}", listed[name])
+    if not _COMMIT.fullmatch(ref):
+        raise MachineryError("download-failure", without_credentials(f"{url} has no branch or tag {ref}"))
+    return last if last and last.startswith(ref.lower()) else _unabbreviated(location)
 
 
-def check_out(location: str, commit: str, directory: Path) -> None:
+def _unabbreviated(location: str) -> str:
+    """A server takes only full names, so this needs the history, though none of its files."""
+    url, ref = split(location)
+    with tempfile.TemporaryDirectory() as history:
+        _git(location, "clone", "-q", "--bare", "--filter=tree:0", "--", url, history)
+        commits = _git(location, f"--git-dir={history}", "rev-list", "--all").split()
+    found = [commit for commit in commits if commit.startswith(ref.lower())]
+    if len(found) != 1:
+        problem = f"{len(found)} commits that start with" if found else "no branch, tag or commit"
+        raise MachineryError("download-failure", without_credentials(f"{url} has {problem} {ref}"))
+    return found[0]
+
+
+def check_out(location: str, commit: str, directory: Path) -> str:
+    """Returns the commit that was checked out, which differs if `commit` is a tag's own object."""
     url, _ = split(location)
     directory.mkdir()
     for arguments in (
@@ -36,6 +63,7 @@ def check_out(location: str, commit: str, directory: Path) -> None:
         ("submodule", "update", "-q", "--init", "--recursive", "--depth=1"),
     ):
         _git(location, "-C", str(directory), *arguments)
+    return _git(location, "-C", str(directory), "rev-parse", "HEAD").strip()
 
 
 def _git(location: str, *arguments: str) -> str:

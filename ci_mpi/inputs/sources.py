@@ -26,6 +26,8 @@ class Fetched:
     location: str  # without credentials
     sha256: str  # of the file as it came; for a directory, of its files' names and contents
     archive: Path  # as archives.py rewrites it
+    commit: str | None = None  # of a git source, in full
+    note: str = ""  # what else tells it apart, such as the name of Debian's file
 
 
 class _Seen(msgspec.Struct):
@@ -35,6 +37,7 @@ class _Seen(msgspec.Struct):
     note: str = ""
     validators: dict[str, str] = {}
     time: float = 0
+    commit: str | None = None
 
 
 class _Checksums(msgspec.Struct):
@@ -117,7 +120,7 @@ class Fetcher:
 
     def _remote(self, source: Source) -> Fetched:
         label, seen = without_credentials(source.location), self._seen(source)
-        is_debian = source.location.startswith("debian:")
+        is_debian, is_git = source.location.startswith("debian:"), source.location.startswith("git+")
         fresh = seen and is_debian and time.time() - seen.time < _DEBIAN_FRESH_SECONDS
         if not (seen and (source.sha256 or self.offline or fresh)):
             if self.offline:
@@ -126,25 +129,26 @@ class Fetcher:
                 if is_debian:
                     note = debian.download(source.location, new)
                     seen = _Seen(self._admit(new, source.sha256, label), note, time=time.time())
-                elif source.location.startswith("git+"):
+                elif is_git:
                     seen = self._clone(source, seen, new, label)
                 else:
                     seen = self._download(source, seen, new, label)
             disk.write_atomically(self._index(source), msgspec.json.encode(seen))
-        return Fetched(
-            f"{label} ({seen.note})" if seen.note else label, seen.sha256, self._archive(seen.sha256)
-        )
+        archive = self._archive(seen.sha256)
+        if is_git:  # a source that was found by its checksum alone may still name its commit
+            return Fetched(label, seen.sha256, archive, seen.commit or git.pinned(source.location))
+        return Fetched(label, seen.sha256, archive, note=seen.note)
 
     def _clone(self, source: Source, seen: _Seen | None, directory: Path, label: str) -> _Seen:
-        commit = git.head(source.location)
-        if seen and seen.note == commit:
+        wanted = git.head(source.location, seen.commit if seen else None)
+        if seen and seen.commit == wanted:
             return seen
-        git.check_out(source.location, commit, directory)
+        commit = git.check_out(source.location, wanted, directory)
         # A checkout's times are those of its writing, and would have make regenerate files at random.
         now = int(time.time()) - 60
         for _, entry in disk.entries(directory):
             os.utime(entry, (now, now), follow_symlinks=False)
-        return _Seen(self._directory(directory, source, label).sha256, commit)
+        return _Seen(self._directory(directory, source, label).sha256, commit=commit)
 
     def _download(self, source: Source, seen: _Seen | None, file: Path, label: str) -> _Seen:
         expected = source.sha256 or self._published_checksum(source)

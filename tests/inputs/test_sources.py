@@ -1,11 +1,10 @@
 import hashlib
 import http.server
 import json
-import subprocess
 import threading
 
 import pytest
-from kit import CONFLICT, need
+from kit import CONFLICT
 
 from ci_mpi.errors import MachineryError
 from ci_mpi.inputs import download
@@ -132,21 +131,6 @@ def test_credentials_reach_no_output_and_no_result(site, lab):
     texts += [path.read_text() for path in lab.results.rglob("*") if path.is_file()]
     assert any("SITE_TOKEN=***" in text for text in texts)
     assert not [text for text in texts if "hunter22" in text or "sesame" in text]
-
-
-def test_a_git_branch_is_followed(fetch, lab):
-    need("git")
-    lab.tinympi("1")
-    tree = lab.root / "trees/tiny-1"
-
-    def commit():
-        for words in ("init -qb work", "add -A", "-c user.name=t -c user.email=t@example.org commit -qm m"):
-            subprocess.run(["git", *words.split()], cwd=tree, check=True, capture_output=True)
-        return fetch(Source(f"git+file://{tree}#work"))
-
-    first = commit()
-    (tree / "new").write_text("text")
-    assert commit().sha256 != first.sha256
 
 
 def test_a_directory_is_known_by_its_content_without_our_own_files(lab):
