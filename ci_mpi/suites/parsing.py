@@ -3,33 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
 from xml.etree import ElementTree
 
 from ci_mpi import disk
+from ci_mpi.suites.case import AUTOMAKE, Case, Outcome, overall
+from ci_mpi.suites.console import printed
 
-Outcome = Literal["passed", "failed", "skipped"]
-_AUTOMAKE: dict[str, Outcome] = {
-    "PASS": "passed",
-    "XFAIL": "passed",
-    "SKIP": "skipped",
-    "FAIL": "failed",
-    "XPASS": "failed",
-    "ERROR": "failed",
-}
+__all__ = ["Case", "Outcome", "cases", "result_files"]
+
 _RECIPES_JUNIT = "ci-mpi-junit.xml"
 Stamps = dict[str, tuple[int, int]]
-
-
-@dataclass(frozen=True)
-class Case:
-    name: str
-    outcome: Outcome
-    text: str = ""
-    log: str | None = None  # relative to the suite's directory
 
 
 def result_files(directory: Path, junit: str | None) -> Stamps:
@@ -45,12 +31,7 @@ def cases(work: Path, directory: str, files: list[str], output: str) -> list[Cas
     for name in files:
         data = disk.read_inside(work, f"{directory}/{name}")
         found += [_automake(name, data)] if name.endswith(".trs") else _junit(name, data)
-    if not found:
-        lines = re.finditer(r"^(PASS|XFAIL|SKIP|FAIL|XPASS): +(\S.{0,200})", output, re.M)
-        # An exit status, a time or a remark may follow the name.
-        found = [Case(re.sub(r" +(\(.*\)|# .*)\s*$", "", m[2]).strip(), _AUTOMAKE[m[1]], m[0]) for m in lines]
-        # Automake repeats each failure when it sums up, and its summary is not a second test.
-        found = list({(case.name, case.outcome): case for case in found}.values())
+    found = found or printed(output)
     seen: Counter[str] = Counter()
     for number, case in enumerate(found):
         seen[case.name] += 1
@@ -60,12 +41,16 @@ def cases(work: Path, directory: str, files: list[str], output: str) -> list[Cas
 
 
 def _automake(file: str, data: bytes) -> Case:
-    words = re.findall(r"^:(?:global-)?test-result: *([A-Z]+)", data.decode(errors="replace"), re.M)
-    outcomes = {_AUTOMAKE.get(word, "failed") for word in words} or {"failed"}
+    fields = re.findall(r"^:(global-)?test-result: *([A-Z]+)", data.decode(errors="replace"), re.M)
+    words = [word for _, word in fields] or ["ERROR"]
+    outcome = overall(Counter(AUTOMAKE.get(word, "failed") for word in words))
+    word = next((word for word in words if AUTOMAKE.get(word) == outcome), "ERROR")
     name = file.removesuffix(".trs")
-    outcome: Outcome = "failed" if "failed" in outcomes else "passed" if "passed" in outcomes else "skipped"
-    word = next((word for word in words if _AUTOMAKE.get(word) == outcome), "ERROR")
-    return Case(name, outcome, f"{word}: {name}", f"{name}.log")
+    case = Case(name, outcome, f"{word}: {name}", f"{name}.log")
+    subtests = Counter(AUTOMAKE.get(word, "failed") for whole, word in fields if not whole)
+    if subtests.total() < 2:
+        return case
+    return replace(case, passed_subtests=subtests["passed"], failed_subtests=subtests["failed"])
 
 
 def _junit(file: str, data: bytes) -> Iterator[Case]:
@@ -79,7 +64,12 @@ def _junit(file: str, data: bytes) -> Iterator[Case]:
     for case in root.iter("testcase"):
         name = ".".join(dict.fromkeys(filter(None, (case.get("classname"), case.get("name")))))[:200]
         problem = next((child for child in case if child.tag in ("failure", "error")), None)
+        time = case.get("time", "").replace(",", "")
+        seconds = float(time) if re.fullmatch(r"[0-9]{0,9}\.?[0-9]{1,20}([eE]-?[0-9]{1,2})?", time) else 0
         if problem is not None:
-            yield Case(name, "failed", f"{name}: {problem.get('message') or (problem.text or '').strip()}")
+            text = f"{name}: {problem.get('message') or (problem.text or '').strip()}"
+            yield Case(name, "failed", text, seconds=seconds)
         else:
-            yield Case(name, "passed" if case.find("skipped") is None else "skipped")
+            # CTest and GoogleTest mark a disabled test by its status alone.
+            skipped = case.find("skipped") is not None or case.get("status") in ("disabled", "notrun")
+            yield Case(name, "skipped" if skipped else "passed", seconds=seconds)
