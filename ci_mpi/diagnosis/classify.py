@@ -21,7 +21,7 @@ from ci_mpi.diagnosis.rulebook import Remedy, Rulebook
 from ci_mpi.diagnosis.signature import signature
 from ci_mpi.diagnosis.verdict import CHECK_FAILED, TEXT_LIMIT, Judge, hint_for, underlying
 
-__all__ = ["Remedy", "diagnose", "diagnose_stream", "known_classes", "remedies", "stated"]
+__all__ = ["Remedy", "diagnose", "diagnose_stream", "known_classes", "remedies", "rules_digest", "stated"]
 
 
 def diagnose(
@@ -91,6 +91,11 @@ def stated(
         text=printable(text)[:TEXT_LIMIT],
         machinery=kind.machinery,
     )
+
+
+def rules_digest(rules: Sequence[Path] = ()) -> str:
+    """Two failures were read under the same rules if this is the same for both."""
+    return rulebook.digest(rules)
 
 
 def known_classes(rules: Sequence[Path] = ()) -> Collection[str]:

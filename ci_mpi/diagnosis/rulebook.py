@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 import yaml
 
+from ci_mpi import __version__
 from ci_mpi.diagnosis import patterns
 from ci_mpi.errors import UsageError
 
@@ -81,7 +83,8 @@ class Rulebook:
         self.libraries: list[Library] = []
         self.rules: list[Rule] = []
         self._terms: dict[str, str] = {}
-        ours = [_File(path) for path in sorted(Path(__file__).with_name("rules").glob("*.yaml"))]
+        self.digest = digest(extra)
+        ours = [_File(path) for path in _built_in()]
         theirs = [_File(path) for path in extra]
         for file in ours + theirs:
             self._terms.update(file.mapping("terms", str))
@@ -146,6 +149,17 @@ def _load(extra: tuple[tuple[Path, bytes], ...]) -> Rulebook:
 def load(extra: Sequence[Path] = ()) -> Rulebook:
     """The built-in rules with users' files. An edited file is read anew."""
     return _load(tuple((path, _read(path)) for path in extra))
+
+
+def digest(extra: Sequence[Path] = ()) -> str:
+    """Changes whenever a log might be read differently. No rule is parsed for it."""
+    hashes = (hashlib.sha256(_read(path)).digest() for path in (*_built_in(), *extra))
+    return hashlib.sha256(b"".join((__version__.encode(), *hashes))).hexdigest()[:12]
+
+
+@functools.cache
+def _built_in() -> list[Path]:
+    return sorted(Path(__file__).with_name("rules").glob("*.yaml"))
 
 
 def _read(path: Path) -> bytes:

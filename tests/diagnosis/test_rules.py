@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from ci_mpi.diagnosis import patterns, rulebook
+from ci_mpi.diagnosis.classify import rules_digest
 from ci_mpi.errors import UsageError
 
 DOCS = Path(__file__).parents[2] / "docs/causes.md"
@@ -63,3 +64,13 @@ def test_bad_rules_are_refused_with_their_line(classify, tmp_path, text, complai
     (tmp_path / "bad.yaml").write_text(text)
     with pytest.raises(UsageError, match=f"bad.yaml{complaint}"):
         classify("", rules=[tmp_path / "bad.yaml"])
+
+
+def test_the_digest_follows_the_bytes_of_the_rules_and_not_their_place(tmp_path):
+    here, there = tmp_path / "here.yaml", tmp_path / "there.yaml"
+    for path in (here, there):
+        path.write_text("rules: [{match: the licence ran out}]")
+    before = rules_digest([here])
+    assert before == rules_digest([there]) == rulebook.load([here]).digest != rules_digest([])
+    here.write_text("rules: [{match: the licence has run out}]")
+    assert rules_digest([here]) != before
