@@ -7,7 +7,7 @@ import pytest
 from kit import IMAGE, PROJECTS, Lab, lacking, need
 
 from ci_mpi.errors import MachineryError
-from ci_mpi.runtimes import engine, images
+from ci_mpi.runtimes.docker import engine, images
 
 # Started in the background, pytest would pass on to every child that Ctrl-C is to be ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ci_mpi.compile_cache.files import LARGEST_FILE, create, hand_over
-from ci_mpi.compile_cache.tree import HOOK_DIRECTORY, Doubt, Tree
+from ci_mpi.compile_cache.tree import HOOK_DIRECTORY, CacheMiss, Tree
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Channel:
         """Run a script where the waiting recipe is, with its directory and environment."""
         text = os.fsencode(script)
         if os.pwrite(self._script, text, 0) != len(text):
-            raise Doubt("the work directory is full")
+            raise CacheMiss("the work directory is full")
         os.ftruncate(self._script, len(text))
         self.answer("run")
         try:
@@ -95,7 +95,7 @@ class Channel:
         except TimeoutError as error:
             raise EOFError("the recipe stopped answering") from error
         if said is None:
-            raise Doubt(f"failed on the target: {script}")
+            raise CacheMiss(f"failed on the target: {script}")
         return said
 
     def _listen(self) -> bytes | None:

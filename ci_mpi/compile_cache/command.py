@@ -1,4 +1,4 @@
-"""Reads a recipe line as a compile command. Whatever isn't known to be harmless is doubted."""
+"""Reads a recipe line as a compile command. Whatever isn't known to be harmless is a cache miss."""
 
 import posixpath
 import re
@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ci_mpi.compile_cache.tree import Doubt
+from ci_mpi.compile_cache.tree import CacheMiss
 
 _PLAIN = r"[\w./+=,:@%-]"
 _PATH = rf"{_PLAIN}+"
@@ -76,7 +76,7 @@ class Command:
 def parse(line: str, is_file: Callable[[str], bool]) -> Command:
     recipe = _RECIPE.fullmatch(line.strip())
     if not recipe or bool(recipe["target"]) != bool(recipe["moved"]):
-        raise Doubt("not one of automake's compile lines")
+        raise CacheMiss("not one of automake's compile lines")
     text = recipe["compile"]
     moved: list[str] = []
     if recipe["target"]:
@@ -90,7 +90,7 @@ def parse(line: str, is_file: Callable[[str], bool]) -> Command:
     values, flags = _sort(arguments[:-1], libtool is not None)
     language = _LANGUAGES.get(posixpath.splitext(words[-1])[1])
     if not language or "=" in compiler or words[-1][0] in "-@":
-        raise Doubt("not a plain compile of C or C++")
+        raise CacheMiss("not a plain compile of C or C++")
     written = [value for option, value in values if option in ("-o", "-MF")]
     named = dict(values)
     if (
@@ -98,7 +98,7 @@ def parse(line: str, is_file: Callable[[str], bool]) -> Command:
         or not {"-c", "-MD", "-o", "-MF"} <= named.keys()
         or moved[:1] not in ([], written[:1])
     ):
-        raise Doubt("not one object with its full dependencies")
+        raise CacheMiss("not one object with its full dependencies")
     return Command(
         words=(*words, *moved),
         announce=recipe["announce"] or "",
@@ -117,7 +117,7 @@ def parse(line: str, is_file: Callable[[str], bool]) -> Command:
 
 def _split(text: str) -> list[str]:
     if _WORD.sub("", text).strip(" \t"):
-        raise Doubt("the shell would expand part of the command")
+        raise CacheMiss("the shell would expand part of the command")
     # shlex takes milliseconds for a whole line of MPICH's.
     return [shlex.split(w)[0] if "\\" in w or "'" in w or '"' in w else w for w in _WORD.findall(text)]
 
@@ -128,12 +128,12 @@ def _unwrap(words: list[str]) -> tuple[str | None, list[str]]:
     if "--mode=compile" in words:
         mode = words.index("--mode=compile")
         if mode < 2 or not all(map(_LIBTOOL_OPTION.fullmatch, words[2:mode])):
-            raise Doubt("an unknown way to run libtool")
+            raise CacheMiss("an unknown way to run libtool")
         if posixpath.basename(words[0]) not in ("sh", "bash", "dash"):
-            raise Doubt("an unknown shell runs libtool")
+            raise CacheMiss("an unknown shell runs libtool")
         libtool, words = words[1], words[mode + 1 :]
     if len(words) < 2 or "" in words:
-        raise Doubt("not a compile command")
+        raise CacheMiss("not a compile command")
     return libtool, words
 
 
@@ -150,11 +150,11 @@ def _sort(arguments: list[str], under_libtool: bool) -> tuple[list[tuple[str, st
             if option == "--param":
                 flags.append(f"--param={value}")
             elif not value or value[0] in "-=$@" or argument.startswith(f"{option}=") or "__has_" in value:
-                raise Doubt(f"an unknown form of {option}")
+                raise CacheMiss(f"an unknown form of {option}")
             else:
                 values.append((option, value))
         elif _CONTAINED.fullmatch(argument):
             flags.append(argument)
         else:
-            raise Doubt(f"the effect of {argument} is unknown")
+            raise CacheMiss(f"the effect of {argument} is unknown")
     return values, flags

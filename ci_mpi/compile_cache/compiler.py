@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ci_mpi.compile_cache.command import Command
 from ci_mpi.compile_cache.content import Content, digest
-from ci_mpi.compile_cache.tree import HOOK_DIRECTORY, Doubt
+from ci_mpi.compile_cache.tree import HOOK_DIRECTORY, CacheMiss
 
 # Variables that differ from run to run and that no compiler's output depends on. All others count.
 _INCIDENTAL = re.compile(
@@ -58,7 +58,7 @@ class Compilers:
             _PROGRAMS.format(compiler=shlex.quote(command.compiler), proper=proper), environment
         )
         if any(p[:1] != "/" or p.startswith(f"{self._work}/") for p in programs.split("\n")[:6:2]):
-            raise Doubt("the build could replace its own compiler")
+            raise CacheMiss("the build could replace its own compiler")
         # -v shows what -march=native and the like come to on this machine. It may print MAKEFLAGS too.
         empty = [f"{self._work}/{HOOK_DIRECTORY}/empty.c"] if proper == "cc1" else ["-x", "c++", "/dev/null"]
         probe = [command.compiler, *command.flags, "-E", "-dM", "-v", *empty]
@@ -66,9 +66,9 @@ class Compilers:
         search = _SEARCH_LIST.search(report)
         # A wrapper, such as mpicc or ccache, gives GCC another name than the command's.
         if not search or not report.startswith(f"Using built-in specs.\nCOLLECT_GCC={command.compiler}\n"):
-            raise Doubt(f"{command.compiler} is not plain GCC")
+            raise CacheMiss(f"{command.compiler} is not plain GCC")
         if f"/{proper} " not in report:
-            raise Doubt(f"{command.compiler} compiles C as another language")
+            raise CacheMiss(f"{command.compiler} compiles C as another language")
         searched = re.findall(r"^ (.*)$", search[1], re.MULTILINE) + _ABSENT.findall(report)
         predefined = "\n".join(re.findall(r"^#define .*", report, re.MULTILINE))
         identity = digest(environment, programs, report)
@@ -82,5 +82,5 @@ class Compilers:
             self._said[key] = os.fsdecode(self._run(script))
         said = self._said[key]
         if said is None:
-            raise Doubt("the compiler is not plain GCC")
+            raise CacheMiss("the compiler is not plain GCC")
         return said

@@ -4,7 +4,7 @@ import hashlib
 import os
 from functools import cached_property
 
-from ci_mpi.compile_cache.mentions import Mentions, mentions
+from ci_mpi.compile_cache.include_scan import IncludeScan, scan_includes
 
 DIGEST_SIZE = 16
 
@@ -23,5 +23,5 @@ class Content:
         self.digest = digest(data)
 
     @cached_property
-    def mentions(self) -> Mentions:
-        return mentions(self.data)
+    def includes(self) -> IncludeScan:
+        return scan_includes(self.data)

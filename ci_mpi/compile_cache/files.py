@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import BinaryIO, Generic, TypeVar
 
 from ci_mpi.compile_cache.content import Content
-from ci_mpi.compile_cache.tree import Doubt, Tree
+from ci_mpi.compile_cache.tree import CacheMiss, Tree
 
 LARGEST_FILE = 64 << 20
 # A file changed again within one tick of its file system's clock looks the same. Lustre's tick is a second.
@@ -102,7 +102,7 @@ class Files:
         with self._open(real, os.O_RDONLY | os.O_NONBLOCK) as descriptor:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode) or status.st_size > LARGEST_FILE:
-                raise Doubt(f"{real} is not an ordinary file")
+                raise CacheMiss(f"{real} is not an ordinary file")
             with open(descriptor, "rb", buffering=0, closefd=False) as file:
                 return self._keep(kind(file.readall()), descriptor, kept)
 
@@ -141,7 +141,7 @@ class Files:
         try:
             local = self._here(self.resolve(path))
             if local is None:
-                raise Doubt(f"{path} leads out of the work directory")
+                raise CacheMiss(f"{path} leads out of the work directory")
             return os.lstat(local)
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -162,7 +162,7 @@ class Files:
     def _confine(self, path: str) -> str:
         real = self.resolve(path)
         if not self._inside(real):
-            raise Doubt(f"{path} is outside the work directory")
+            raise CacheMiss(f"{path} is outside the work directory")
         return real
 
     def _inside(self, path: str) -> bool:
@@ -194,7 +194,7 @@ class Files:
                 continue
             links += 1
             if links > _MOST_LINKS:
-                raise Doubt(f"{path} is a loop of links")
+                raise CacheMiss(f"{path} is a loop of links")
             target = os.readlink(local)
             real = "" if target.startswith("/") else real
             rest += target.split("/")[::-1]
@@ -219,5 +219,5 @@ class Files:
         plain = posixpath.normpath(path) + "/"
         mounted = plain.startswith(tuple(f"{mount}/" for mount in self._tree.mounts))
         if not mounted and plain.startswith((*_WRITABLE, f"{self._work}/")):
-            raise Doubt(f"{path} could change unseen")
+            raise CacheMiss(f"{path} could change unseen")
         return self._run(script.format(shlex.quote(path)))

@@ -8,8 +8,8 @@ from itertools import compress
 
 from ci_mpi.compile_cache.content import Content, digest
 from ci_mpi.compile_cache.files import Files
-from ci_mpi.compile_cache.mentions import steps
-from ci_mpi.compile_cache.tree import Doubt
+from ci_mpi.compile_cache.include_scan import steps
+from ci_mpi.compile_cache.tree import CacheMiss
 
 
 def prerequisites(dependency_file: bytes) -> list[str]:
@@ -17,7 +17,7 @@ def prerequisites(dependency_file: bytes) -> list[str]:
     rule = os.fsdecode(dependency_file).replace("\\\n", " ").partition("\n")[0]
     paths = rule.partition(": ")[2].split()
     if not paths or "\\" in rule or "$" in rule or "\0" in rule:
-        raise Doubt("an unusual dependency file")
+        raise CacheMiss("an unusual dependency file")
     return paths
 
 
@@ -33,7 +33,7 @@ class Search:
 
         While that stays the same, every #include and __has_include comes out the same.
         """
-        named, quoted, computed, once = zip(*[content.mentions for content in contents], strict=True)
+        named, quoted, computed, once = zip(*[content.includes for content in contents], strict=True)
         homes = list(map(_home, paths))
         general = frozenset([*map(_tidy, searched), *compress(homes, computed)])
         # A name that a macro provisioner shows only in the path that it led to.
@@ -55,7 +55,7 @@ class Search:
         seen = self._files.listing(directory)
         listing = seen.value
         if listing.precompiled:
-            raise Doubt(f"{directory} holds a precompiled header")
+            raise CacheMiss(f"{directory} holds a precompiled header")
         for part in listing.names & names:
             name = way + part
             if name + "/" in names:
@@ -68,7 +68,7 @@ class Search:
                 if status is None or stat.S_ISDIR(status.st_mode):
                     continue
                 if status.st_ctime_ns >= start_ns:
-                    raise Doubt(f"{path} appeared during the compile")
+                    raise CacheMiss(f"{path} appeared during the compile")
             found.append(path)
 
     def _aliases(self, once: list[tuple[str, Content]], found: list[str]) -> list[str]:
@@ -78,7 +78,7 @@ class Search:
         for path in found:
             if original := originals.get(self._files.header(path).value.digest):
                 if original != self._files.resolve(path):
-                    raise Doubt(f"{path} is a copy of a header that is included only once")
+                    raise CacheMiss(f"{path} is a copy of a header that is included only once")
                 aliases.append(f"{path} is {original}")
         return aliases
 

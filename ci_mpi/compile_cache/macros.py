@@ -10,8 +10,8 @@ from functools import lru_cache, partial
 from typing import Generic, TypeVar
 
 from ci_mpi.compile_cache.content import Content
-from ci_mpi.compile_cache.tree import Doubt
-from ci_mpi.compile_cache.words import PASTE, READS_FILE, Names, Words, words_of
+from ci_mpi.compile_cache.lexer import PASTE, READS_FILE, Identifiers, Names, identifiers_of
+from ci_mpi.compile_cache.tree import CacheMiss
 
 _UNLISTED = frozenset([b"__has_include", b"__has_include_next", b"__has_embed", READS_FILE])
 # What makes an object depend on more than its listed files. A __has_include of a literal name isn't counted.
@@ -28,15 +28,15 @@ _T = TypeVar("_T")
 
 
 @lru_cache(maxsize=600)
-def _words(content: Content) -> Words:
-    return words_of(content.data)
+def _words(content: Content) -> Identifiers:
+    return identifiers_of(content.data)
 
 
 @dataclass(frozen=True)
 class _Question(Generic[_T]):
     """Put to each file once. Most have nothing to say."""
 
-    ask: Callable[[Words], _T | None]
+    ask: Callable[[Identifiers], _T | None]
     asked: set[bytes] = field(default_factory=set)
     said: dict[bytes, _T] = field(default_factory=dict)
 
@@ -49,7 +49,7 @@ class _Question(Generic[_T]):
 
 
 @dataclass(frozen=True, slots=True)
-class _Finding:
+class _MacroUse:
     """What one file does with some names."""
 
     used: bool
@@ -58,33 +58,33 @@ class _Finding:
 
 
 def refuse_macros(values: Names, presence: Names, contents: Contents) -> None:
-    """Raises Doubt unless these files give the same tokens whatever the macros are."""
+    """Raises CacheMiss unless these files give the same tokens whatever the macros are."""
     while True:
         findings = _uses(values, presence).answers(contents)
         if any(finding.used for finding in findings):
-            raise Doubt("it uses a changed macro, the time or an unlisted file")
+            raise CacheMiss("it uses a changed macro, the time or an unlisted file")
         names = values.union(*(finding.dependents for finding in findings))
         if names == values:
             break
         values = names
     if name := _any_pasted(names, frozenset[bytes]().union(*(finding.fragments for finding in findings))):
-        raise Doubt(f"{name.decode()} could be pasted together")
+        raise CacheMiss(f"{name.decode()} could be pasted together")
 
 
 @lru_cache(maxsize=256)
-def _uses(values: Names, presence: Names) -> _Question[_Finding]:
+def _uses(values: Names, presence: Names) -> _Question[_MacroUse]:
     if sum(len(name) ** 2 for name in values) > 10**6:
-        raise Doubt("too many macros have changed")
+        raise CacheMiss("too many macros have changed")
     return _Question(partial(_examine, values, presence))
 
 
-def _examine(values: Names, presence: Names, words: Words) -> _Finding | None:
+def _examine(values: Names, presence: Names, words: Identifiers) -> _MacroUse | None:
     fragments = _fragments(values)
     # A body's words come into play only once its macro is named, which is what we are ruling out.
     bodies = [
         (name, body) for name, body in words.bodies if not (fragments.isdisjoint(body) or name in values)
     ]
-    finding = _Finding(
+    finding = _MacroUse(
         used=bool(values & words.expanded or values & words.quoted or presence & words.tested),
         dependents=tuple(name for name, body in bodies if not values.isdisjoint(body)),
         fragments=tuple((fragments & words.expanded).union(*(fragments.intersection(b) for _, b in bodies))),
@@ -116,7 +116,7 @@ def _pasted(name: bytes, fragments: Names) -> bool:
 
 
 def refuse_lines(header: Content, contents: Contents) -> None:
-    """Raises Doubt if anything in this header's code could expand to the number of its line."""
+    """Raises CacheMiss if anything in this header's code could expand to the number of its line."""
     words = _words(header)
     reached = frozenset(words.expanded | words.quoted)
     for _ in range(_DEEPEST):
@@ -125,7 +125,7 @@ def refuse_lines(header: Content, contents: Contents) -> None:
         before, reached = reached, reached.union(*_expansions(reached).answers(contents))
         if reached == before:
             return
-    raise Doubt("code that may use __LINE__ has moved")
+    raise CacheMiss("code that may use __LINE__ has moved")
 
 
 def _can_name(words: Names, name: bytes) -> bool:
@@ -136,7 +136,7 @@ def _can_name(words: Names, name: bytes) -> bool:
 def _expansions(reached: Names) -> _Question[Names]:
     """The further words that a file's macros make of these."""
 
-    def ask(words: Words) -> Names:
+    def ask(words: Identifiers) -> Names:
         if not words.all_bodies:
             return _LINE
         bodies = (body for name, body in words.bodies if _can_name(reached, name))

@@ -14,26 +14,26 @@ from pathlib import Path
 import msgspec
 
 from ci_mpi.compile_cache.channel import Channel
-from ci_mpi.compile_cache.judge import REUSED, Judge
-from ci_mpi.compile_cache.packs import Shelf
-from ci_mpi.compile_cache.tree import READY, STUCK_SECONDS, Order
+from ci_mpi.compile_cache.lookup import REUSED, Lookup
+from ci_mpi.compile_cache.pack_store import PackStore
+from ci_mpi.compile_cache.tree import READY, STUCK_SECONDS, ServerSettings
 
 
 def serve(text: str, tally: int) -> None:
-    order = msgspec.json.decode(text, type=Order)
+    settings = msgspec.json.decode(text, type=ServerSettings)
     logging.basicConfig(level=logging.DEBUG, format="%(message)s")
     gc.set_threshold(50_000)  # Nearly all that is built here is kept.
     with (
-        contextlib.closing(Shelf(Path(order.root), order.family, order.limit_bytes)) as shelf,
-        contextlib.closing(Channel(order.tree, 0, order.patience_seconds)) as channel,
+        contextlib.closing(PackStore(Path(settings.root), settings.family, settings.limit_bytes)) as packs,
+        contextlib.closing(Channel(settings.tree, 0, settings.patience_seconds)) as channel,
     ):
-        judge = Judge(order.tree, shelf, channel.run)
+        lookup = Lookup(settings.tree, packs, channel.run)
         os.write(1, READY)
         os.dup2(2, 1)
         with contextlib.suppress(EOFError):
             for request in channel.requests():
                 signal.alarm(STUCK_SECONDS)  # To die is to let every recipe go on.
-                answer = judge.answer(request)
+                answer = lookup.answer(request)
                 signal.alarm(0)
                 if answer.startswith(REUSED):
                     os.write(tally, b".")  # first, so that no build is taken for a clean one
@@ -41,4 +41,4 @@ def serve(text: str, tally: int) -> None:
         channel.hang_up()
         if os.read(0, 1):
             signal.alarm(STUCK_SECONDS)
-            shelf.publish()
+            packs.publish()

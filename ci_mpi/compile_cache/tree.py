@@ -18,7 +18,7 @@ class Tree(msgspec.Struct, frozen=True):
     mounts: tuple[str, ...] = ()  # read-only directories, as the build sees them
 
 
-class Order(msgspec.Struct, frozen=True):
+class ServerSettings(msgspec.Struct, frozen=True):
     """What a server is started with."""
 
     tree: Tree
@@ -28,5 +28,5 @@ class Order(msgspec.Struct, frozen=True):
     patience_seconds: float
 
 
-class Doubt(Exception):
+class CacheMiss(Exception):
     """Reuse can't be shown to be safe, so the object is compiled."""

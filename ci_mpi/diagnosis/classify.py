@@ -17,9 +17,9 @@ from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.diagnosis.lines import printable
 from ci_mpi.diagnosis.probes import cmake_probe, configure_probe
 from ci_mpi.diagnosis.reading import decompressed
+from ci_mpi.diagnosis.root_cause import CHECK_FAILED, TEXT_LIMIT, CauseFinder, hint_for, underlying
 from ci_mpi.diagnosis.rulebook import Remedy, Rulebook
 from ci_mpi.diagnosis.signature import signature
-from ci_mpi.diagnosis.verdict import CHECK_FAILED, TEXT_LIMIT, Judge, hint_for, underlying
 
 __all__ = ["Remedy", "diagnose", "diagnose_stream", "known_classes", "remedies", "rules_digest", "stated"]
 
@@ -56,17 +56,17 @@ def diagnose_stream(
     infer: bool = True,
 ) -> Failure | None:
     book = rulebook.load(rules)
-    exact = Judge(book, mpi, [posixpath.normpath(root) for root in roots], infer=False)
+    exact = CauseFinder(book, mpi, [posixpath.normpath(root) for root in roots], infer=False)
     evidence = gather(book, decompressed(stream), failed=failed)
-    unaided = exact.verdict(evidence, failed=failed)
-    failure = dataclasses.replace(exact, infer=infer).verdict(evidence, failed=failed)
+    unaided = exact.root_cause(evidence, failed=failed)
+    failure = dataclasses.replace(exact, infer=infer).root_cause(evidence, failed=failed)
     # Words are no reason to leave the check's own output unread: it may show the machine's fault.
     if unaided and failure and build_dir and build_dir.is_dir() and unaided.cause in CHECK_FAILED:
         return _with_probe(book, exact, failure, build_dir)
     return failure
 
 
-def _with_probe(book: Rulebook, judge: Judge, failure: Failure, build_dir: Path) -> Failure:
+def _with_probe(book: Rulebook, finder: CauseFinder, failure: Failure, build_dir: Path) -> Failure:
     if "configure: error: " in failure.text:
         probe = configure_probe(build_dir, failure.text)
     else:
@@ -74,7 +74,7 @@ def _with_probe(book: Rulebook, judge: Judge, failure: Failure, build_dir: Path)
     if probe is None:
         return failure
     evidence = gather(book, io.BytesIO(probe.output), failed=True, first_line=probe.first_line)
-    inner = judge.verdict(evidence, failed=True) if evidence.causes else None
+    inner = finder.root_cause(evidence, failed=True) if evidence.causes else None
     return underlying(failure, replace(inner, log=probe.log, further=())) if inner else failure
 
 

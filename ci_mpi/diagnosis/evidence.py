@@ -1,4 +1,4 @@
-"""Weighs a log's findings in order: which of them stopped the build, and which it survived."""
+"""Weighs a log's matches in order: which of them stopped the build, and which it survived."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import collections
 import dataclasses
 from typing import IO
 
-from ci_mpi.diagnosis.findings import Finding, findings, plays
-from ci_mpi.diagnosis.lines import Line
+from ci_mpi.diagnosis.lines import LogLine
+from ci_mpi.diagnosis.matching import RuleMatch, plays, rule_matches
 from ci_mpi.diagnosis.reading import Reader
 from ci_mpi.diagnosis.rulebook import UNKNOWN, Role, Rulebook
 
 _NEAR = 15  # lines between a suspect and the trailer that convicts it
 _ADJACENT = 4  # lines between a suspect and the error that it explains, or the header that announces it
-_CHAIN = 45  # lines between a finding and what it explains
+_CHAIN = 45  # lines between a match and what it explains
 _ENOUGH = 400  # causes, after which the rest of a log can add nothing
 # A build stuck in a loop can print these without end. Past a point they are read only beside stronger lines.
 _WEAK: tuple[Role, ...] = ("suspect", "clue", "trailer", "header", "box")
@@ -23,12 +23,12 @@ _FLOOD = 2000
 @dataclasses.dataclass
 class Evidence:
     book: Rulebook
-    causes: list[Finding] = dataclasses.field(default_factory=list)
-    trailers: list[Finding] = dataclasses.field(default_factory=list)
-    tail: list[Line] = dataclasses.field(default_factory=list)
+    causes: list[RuleMatch] = dataclasses.field(default_factory=list)
+    trailers: list[RuleMatch] = dataclasses.field(default_factory=list)
+    tail: list[LogLine] = dataclasses.field(default_factory=list)
     _confirmed: int = 0  # this many of the causes have a trailer after them
     _seen: collections.Counter[Role] = dataclasses.field(default_factory=collections.Counter)
-    _doubtful: collections.deque[Finding] = dataclasses.field(
+    _doubtful: collections.deque[RuleMatch] = dataclasses.field(
         default_factory=lambda: collections.deque(maxlen=64)
     )
 
@@ -43,7 +43,7 @@ class Evidence:
         roles -= {role for role in _WEAK if self._seen[role] > _FLOOD}
         return bool(roles if pending else roles - {"resumed"})
 
-    def add(self, found: Finding) -> None:
+    def add(self, found: RuleMatch) -> None:
         role = found.rule.role
         self._seen[role] += 1
         if found.rule.wraps:
@@ -63,7 +63,7 @@ class Evidence:
         else:
             self._end_job(found)
 
-    def _end_job(self, trailer: Finding) -> None:
+    def _end_job(self, trailer: RuleMatch) -> None:
         if "tool" in trailer.groups:  # what the build has survived can't be why this command failed
             self._keep_doubting("suspect", "clue")
         self._convict(trailer.line.number - _NEAR)
@@ -72,7 +72,7 @@ class Evidence:
         if len(self.trailers) < _ENOUGH:
             self.trailers.append(trailer)
 
-    def _announced(self, suspect: Finding) -> bool:
+    def _announced(self, suspect: RuleMatch) -> bool:
         """ninja and CMake say that something failed before they say what."""
         last = self.trailers[-1] if self.trailers else None
         return (
@@ -82,7 +82,7 @@ class Evidence:
             and suspect.line.number - last.line.number <= _ADJACENT
         )
 
-    def _add_cause(self, found: Finding) -> None:
+    def _add_cause(self, found: RuleMatch) -> None:
         for earlier in self._doubtful:
             if _explains(earlier, found):
                 self._doubtful.remove(earlier)
@@ -108,7 +108,7 @@ class Evidence:
         self._doubtful.clear()
         self._doubtful.extend(kept)
 
-    def _forgive(self, found: Finding) -> None:
+    def _forgive(self, found: RuleMatch) -> None:
         """make ignored a command's failure, and with it the failure of any make that the command ran."""
         depth, since = int(found.groups.get("depth", 0)), found.line.number - _CHAIN
         while self.trailers and self.trailers[-1].line.number >= since:
@@ -119,7 +119,7 @@ class Evidence:
         self._excuse(0, since=self.trailers[-1].line.number + 1 if self.trailers else 0)
 
     def _convict(self, since: int) -> None:
-        """Something failed here. If no error accounts for it, the nearest doubtful finding does."""
+        """Something failed here. If no error accounts for it, the nearest doubtful match does."""
         doubtful = [f for f in self._doubtful if f.rule.role != "clue"]
         near = [f for f in doubtful if f.line.number >= since]
         if near and all(found.rule.role == "box" for found in self.causes[self._confirmed :]):
@@ -150,7 +150,7 @@ class Evidence:
         self._convict(max(progress[-1] + 1 if progress else 0, written[-1].number - _NEAR))
 
 
-def _explains(reason: Finding, effect: Finding) -> bool:
+def _explains(reason: RuleMatch, effect: RuleMatch) -> bool:
     reach = _CHAIN
     if reason.rule.role == "suspect":
         reach = _NEAR if effect.rule.summary and not reason.rule.often_survived else _ADJACENT
@@ -164,8 +164,8 @@ def _explains(reason: Finding, effect: Finding) -> bool:
     )
 
 
-def _first_of_run(near: list[Finding]) -> Finding:
-    """The last finding, or the first of the complaints that lead up to it."""
+def _first_of_run(near: list[RuleMatch]) -> RuleMatch:
+    """The last match, or the first of the complaints that lead up to it."""
     chosen = near[-1]
     for earlier in reversed(near[:-1]):
         adjacent = chosen.line.number - earlier.line.number <= 1
@@ -177,7 +177,7 @@ def _first_of_run(near: list[Finding]) -> Finding:
 def gather(book: Rulebook, stream: IO[bytes], *, failed: bool, first_line: int = 1) -> Evidence:
     evidence, reader = Evidence(book), Reader(stream, first_line)
     for passage in reader.passages(evidence.of_interest):
-        for found in findings(book, passage):
+        for found in rule_matches(book, passage):
             evidence.add(found)
             if len(evidence.causes) >= _ENOUGH:
                 return evidence

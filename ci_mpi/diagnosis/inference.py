@@ -9,8 +9,8 @@ import itertools
 import re
 
 from ci_mpi.diagnosis import patterns
-from ci_mpi.diagnosis.findings import Finding, plays
-from ci_mpi.diagnosis.lines import Line, fold_quotes
+from ci_mpi.diagnosis.lines import LogLine, fold_quotes
+from ci_mpi.diagnosis.matching import RuleMatch, plays
 from ci_mpi.diagnosis.rulebook import Rulebook
 
 _COMPLAINT = re.compile(
@@ -22,7 +22,7 @@ _RULED = re.compile(r"\s*[-=]{40,}\s*")
 _LEAD_IN = 8
 
 
-def inferred_class(book: Rulebook, found: Finding) -> tuple[str, dict[str, str]] | None:
+def inferred_class(book: Rulebook, found: RuleMatch) -> tuple[str, dict[str, str]] | None:
     """The class and groups of the first `wording` rule that fits the whole message."""
     text = fold_quotes(" ".join(word for line in _message(found) for word in line.text.split()))
     for rule in book.rules:
@@ -32,7 +32,7 @@ def inferred_class(book: Rulebook, found: Finding) -> tuple[str, dict[str, str]]
     return None
 
 
-def _message(found: Finding) -> list[Line]:
+def _message(found: RuleMatch) -> list[LogLine]:
     """The line, with the rest of its box or of its indented paragraph."""
     lines, at = found.nearby, found.nearby.index(found.shown)
     if at and _RULED.fullmatch(lines[at - 1].text):
@@ -45,11 +45,11 @@ def _message(found: Finding) -> list[Line]:
     return [*lines[start if lines[start].text.startswith("CMake Error") else at : end], *rest]
 
 
-def _goes_on(line: Line) -> bool:
+def _goes_on(line: LogLine) -> bool:
     return line.text[:1] in ("", " ", "\t")
 
 
-def reason_before(book: Rulebook, lines: list[Line]) -> Line | None:
+def reason_before(book: Rulebook, lines: list[LogLine]) -> LogLine | None:
     """The first complaint in what a program said last. `lines` lead up to the word that it has ended."""
     last_words = itertools.takewhile(
         lambda line: not plays(book, "progress", line), reversed(lines[-_LEAD_IN:])
@@ -66,8 +66,8 @@ def reason_before(book: Rulebook, lines: list[Line]) -> Line | None:
 
 
 def likely_lines(
-    book: Rulebook, trailer: Finding | None, lines: list[Line]
-) -> tuple[Line | None, Line | None]:
+    book: Rulebook, trailer: RuleMatch | None, lines: list[LogLine]
+) -> tuple[LogLine | None, LogLine | None]:
     """For a failed job that no rule explains: the line next to its end, and its first complaint."""
     complaint = None
     if trailer is None or trailer.rule.role != "header":

@@ -32,7 +32,7 @@ _MESSAGE_START = re.compile(
 )
 
 
-class Line(NamedTuple):
+class LogLine(NamedTuple):
     number: int  # pieces of one physical line share it
     text: str
 
@@ -49,10 +49,10 @@ def fold_quotes(text: str) -> str:
     return _QUOTE.sub("'", text)
 
 
-def read_lines(data: bytes, first: int) -> list[Line]:
+def read_lines(data: bytes, first: int) -> list[LogLine]:
     """The messages in colourless `data`, whose first line has the number `first`."""
     physical = data.decode(errors="replace").removesuffix("\n").split("\n") if data else []
-    return [Line(number, text) for number, raw in enumerate(physical, first) for text in _messages(raw)]
+    return [LogLine(number, text) for number, raw in enumerate(physical, first) for text in _messages(raw)]
 
 
 def _messages(raw: str) -> Iterator[str]:

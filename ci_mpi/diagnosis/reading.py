@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 
-from ci_mpi.diagnosis.lines import OVERLAP, Line, read_lines, without_colour
+from ci_mpi.diagnosis.lines import OVERLAP, LogLine, read_lines, without_colour
 
 BLOCK = 1 << 16
 BEFORE, AFTER, TAIL = 14, 30, 40  # lines of context
@@ -20,7 +20,7 @@ _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 
 
 class Passage(NamedTuple):
-    lines: list[Line]
+    lines: list[LogLine]
     focus: range  # the lines to examine; the others are context
     maybe_wrapped: bool
 
@@ -42,7 +42,7 @@ class Reader:
     def __init__(self, stream: IO[bytes], first_line: int = 1) -> None:
         self._stream = stream
         self._number = first_line
-        self.tail: list[Line] = []
+        self.tail: list[LogLine] = []
 
     def passages(self, of_interest: Callable[[bytes], bool]) -> Iterator[Passage]:
         previous = b""
@@ -95,6 +95,6 @@ def _narrow(
         yield from _narrow(block, middle, end, of_interest)
 
 
-def _last_lines(data: bytes, number_at_end: int, count: int) -> list[Line]:
+def _last_lines(data: bytes, number_at_end: int, count: int) -> list[LogLine]:
     kept = data[-2 * _CONTEXT_BYTES :].split(b"\n")[-count - 1 :]
     return read_lines(b"\n".join(kept), number_at_end - len(kept) + 1)[-count:]

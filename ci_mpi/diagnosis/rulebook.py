@@ -39,7 +39,7 @@ class Remedy(_Entry, frozen=True, kw_only=True):
     subject: str = ""  # only for subjects that match
 
 
-class Kind(_Entry, frozen=True, kw_only=True):
+class FailureClass(_Entry, frozen=True, kw_only=True):
     """A class of failure."""
 
     meaning: str
@@ -50,7 +50,7 @@ class Kind(_Entry, frozen=True, kw_only=True):
     remedies: tuple[Remedy, ...] = ()
 
 
-class Library(_Entry, frozen=True, kw_only=True):
+class KnownLibrary(_Entry, frozen=True, kw_only=True):
     name: str
     symbols: str
     cause: str = msgspec.field(name="class", default="missing-link-library")
@@ -79,8 +79,8 @@ class Rulebook:
     """Rules in order of precedence: users' files first, then ours by file name."""
 
     def __init__(self, extra: Sequence[Path]) -> None:
-        self.classes: dict[str, Kind] = {}
-        self.libraries: list[Library] = []
+        self.classes: dict[str, FailureClass] = {}
+        self.libraries: list[KnownLibrary] = []
         self.rules: list[Rule] = []
         self._terms: dict[str, str] = {}
         self.digest = digest(extra)
@@ -88,7 +88,7 @@ class Rulebook:
         theirs = [_File(path) for path in extra]
         for file in ours + theirs:
             self._terms.update(file.mapping("terms", str))
-            self.classes.update(file.mapping("classes", Kind))
+            self.classes.update(file.mapping("classes", FailureClass))
         for file in theirs + ours:
             self._add(file, trusted=file in ours)
 
@@ -112,7 +112,7 @@ class Rulebook:
                 if any(patterns.search(pattern, "") for pattern in rule.match):
                     raise file.error(node, "a pattern under `match` matches every line")
         for node in file.items("libraries"):
-            library = file.convert(node, Library, self._terms)
+            library = file.convert(node, KnownLibrary, self._terms)
             self.libraries.append(library)
             if not trusted:
                 self._check(file, node, (library.cause,), (library.symbols,))
@@ -133,7 +133,7 @@ class Rulebook:
         """For each pattern of the sieve, the (rule, pattern) positions to try when it hits."""
         return list(self._triggers.values())
 
-    def library_of(self, symbol: str) -> Library | None:
+    def library_of(self, symbol: str) -> KnownLibrary | None:
         return next((lib for lib in self.libraries if patterns.search(f"^(?:{lib.symbols})$", symbol)), None)
 
 
@@ -204,7 +204,7 @@ class _File:
     def mapping(self, section: str, shape: type[_T]) -> Iterator[tuple[str, _T]]:
         for name, node in self._pairs(self._sections[section]).items() if section in self._sections else ():
             entry = self.convert(node, shape, None)
-            for remedy in entry.remedies if isinstance(entry, Kind) else ():
+            for remedy in entry.remedies if isinstance(entry, FailureClass) else ():
                 self.check(node, remedy.subject)
             yield name, entry
 

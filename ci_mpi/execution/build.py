@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from ci_mpi import disk
-from ci_mpi.compile_cache.reuse import ObjectCache
+from ci_mpi.compile_cache.session import CompileCache as ObjectCache
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.errors import MachineryError
 from ci_mpi.execution import make as making

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ci_mpi import sh
-from ci_mpi.compile_cache.reuse import ObjectCache, Offer, Tree
+from ci_mpi.compile_cache.session import CacheSession as Offer
+from ci_mpi.compile_cache.session import CompileCache as ObjectCache
+from ci_mpi.compile_cache.session import Tree
 from ci_mpi.execution.cores import Cores
 from ci_mpi.execution.step_runner import Ran, StepRunner
 from ci_mpi.recipes.plan import Step

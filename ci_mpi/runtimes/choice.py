@@ -9,7 +9,7 @@ from ci_mpi.runtimes.base import Runtime
 
 
 def runtime_for(platform: Platform, cache: Path, stop: Event, *, offline: bool = False) -> Runtime:
-    """The runtime `docker` is the class Docker of docker.py, and so on."""
+    """The runtime `docker` is the class Docker of docker/, and so on."""
     kind: type[Runtime] = getattr(
         import_module(f"ci_mpi.runtimes.{platform.runtime}"), platform.runtime.title()
     )

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from ci_mpi.compile_cache.content import Content
+from ci_mpi.compile_cache.header_diff import difference
 from ci_mpi.compile_cache.macros import refuse_lines, refuse_macros
-from ci_mpi.compile_cache.outline import difference
-from ci_mpi.compile_cache.tree import Doubt
+from ci_mpi.compile_cache.tree import CacheMiss
 
 HEADER_LINES = [
     *(f"#define {name} {value}" for name in ("AB", "CD", "A1") for value in ("1", "2", '"/*"')),
@@ -64,7 +64,7 @@ def judge(old: str, new: str, other: str):
             refuse_macros(change.values, change.presence, contents)
             if change.moved:
                 refuse_lines(Content(new.encode()), contents)
-    except Doubt:
+    except CacheMiss:
         return None
     return change
 

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from compile_cache.tiny import Project
 
-from ci_mpi.compile_cache import reuse
-from ci_mpi.compile_cache.reuse import ObjectCache, Tree
+from ci_mpi.compile_cache import session
+from ci_mpi.compile_cache.session import CompileCache, Tree
 
 UNIT = ("-C", "sub", "deep/unit.lo")
 RULES = "src/sub/extra.mk"
@@ -102,7 +102,7 @@ def test_failed_build_stores_nothing(project: Project) -> None:
 
 
 def test_recipe_killed_in_its_turn(project: Project, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(reuse, "_PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(session, "_PATIENCE_SECONDS", 0.05)
     with project.offered({}) as offer:
         with (project.work / ".objects/turn").open("rb", buffering=0) as turn:
             turn.read(1)
@@ -114,10 +114,10 @@ def test_build_outlives_a_killed_orchestrator(project: Project) -> None:
     project.unpack({})
     script = f"""
 import os, pathlib
-from ci_mpi.compile_cache.reuse import ObjectCache, Tree
+from ci_mpi.compile_cache.session import CompileCache, Tree
 work = {str(project.work)!r}
 tree = Tree(work, work, "", host=True)
-cache = ObjectCache(pathlib.Path({str(project.cache)!r}), 1 << 30)
+cache = CompileCache(pathlib.Path({str(project.cache)!r}), 1 << 30)
 offer = cache.offer(tree, "tiny", lambda _: (0, "GNU Make 4.3"))
 print(*offer.make_arguments, *offer.env, *offer.env.values(), sep="\\n", flush=True)
 os.kill(os.getpid(), 9)
@@ -133,7 +133,7 @@ def test_a_dead_server_leaves_its_count_and_the_build_goes_on(project: Project, 
     project.build({})
     with project.offered({}) as offer:
         assert project.make(offer, *UNIT) == 0
-        (server,) = (p for p in psutil.Process().children() if "objects.server" in " ".join(p.cmdline()))
+        (server,) = (p for p in psutil.Process().children() if "compile_cache.server" in " ".join(p.cmdline()))
         server.send_signal(death)
         assert project.make(offer) == 0
         assert offer.finish() == 1
@@ -181,7 +181,7 @@ def test_container_with_a_mount_that_changes(project: Project, tmp_path: Path) -
         shutil.move(project.work, local)
         (project.work / "build").mkdir(parents=True)
         tree = Tree(str(local), str(project.work), "", host=False, mounts=("/mnt",))
-        with ObjectCache(project.cache, project.limit).offer(tree, "tiny", lambda s: run(s, {})) as offer:
+        with CompileCache(project.cache, project.limit).offer(tree, "tiny", lambda s: run(s, {})) as offer:
             status, log = run(shlex.join(["make", *offer.make_arguments, *UNIT]), dict(offer.env))
             assert status == 0, log
             return offer.finish()

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from ci_mpi.compile_cache.reuse import ObjectCache, Offer, Tree
+from ci_mpi.compile_cache.session import CacheSession, CompileCache, Tree
 
 PROJECT = {
     "configure.ac": """\
@@ -94,13 +94,13 @@ class Project:
         return done.returncode, done.stdout
 
     @contextmanager
-    def offered(self, edits: Edits) -> Iterator[Offer]:
+    def offered(self, edits: Edits) -> Iterator[CacheSession]:
         self.unpack(edits)
         tree = Tree(str(self.work), str(self.work), self.toolchain, host=True)
-        with ObjectCache(self.cache, self.limit).offer(tree, "tiny", partial(self.run, "sh", "-c")) as offer:
+        with CompileCache(self.cache, self.limit).offer(tree, "tiny", partial(self.run, "sh", "-c")) as offer:
             yield offer
 
-    def make(self, offer: Offer, *arguments: str) -> int:
+    def make(self, offer: CacheSession, *arguments: str) -> int:
         return self.run("make", *offer.make_arguments, *arguments, env=offer.env)[0]
 
     def build(self, edits: Edits, *arguments: str) -> int:
@@ -111,7 +111,7 @@ class Project:
 
     def build_clean(self, edits: Edits, *arguments: str) -> None:
         self.unpack(edits)
-        assert self.make(Offer(), *arguments) == 0, self.log
+        assert self.make(CacheSession(), *arguments) == 0, self.log
 
     def files(self, directory: str, pattern: str = "*") -> dict[str, tuple[int, bytes]]:
         return {

@@ -10,8 +10,7 @@ import psutil
 import pytest
 from kit import CONFLICT, IMAGE, in_configure, in_install, in_make, lacking, need, until
 
-from ci_mpi.runtimes import engine
-from ci_mpi.runtimes.docker import LABEL
+from ci_mpi.runtimes.docker import LABEL, engine
 from ci_mpi.runtimes.host import MARK
 
 BOX = f"{{box: {{image: '{IMAGE}'}}}}"

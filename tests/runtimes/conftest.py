@@ -16,9 +16,9 @@ from kit import IMAGE, lacking, need, until
 
 from ci_mpi.errors import MachineryError
 from ci_mpi.matrix.cell import Platform
-from ci_mpi.runtimes import engine, images
 from ci_mpi.runtimes.base import Workspace
 from ci_mpi.runtimes.choice import runtime_for
+from ci_mpi.runtimes.docker import engine, images
 
 # All that the ssh target has. Its sh is dash, and its make is BSD's.
 TARGET_TOOLS = """cc as ld tar awk cat chmod cksum cp dd dirname env find grep ldd ln ls mkdir mkfifo mktemp

@@ -5,8 +5,8 @@ import socket
 import pytest
 from kit import in_configure, lacking
 
-from ci_mpi.runtimes import images
 from ci_mpi.runtimes.base import Exit, Mount
+from ci_mpi.runtimes.docker import images
 
 I386 = "i386/debian:12"
 

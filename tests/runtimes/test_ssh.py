@@ -15,8 +15,9 @@ import pytest
 from kit import in_configure, in_make, lacking, until
 
 from ci_mpi.errors import MachineryError
-from ci_mpi.runtimes import base, ssh_files, ssh_step
+from ci_mpi.runtimes import base
 from ci_mpi.runtimes.base import Exit
+from ci_mpi.runtimes.ssh import remote_script, transfer
 
 THERE = "{there: {ssh: target}}"
 
@@ -66,7 +67,7 @@ def test_a_script_that_ended_in_time_is_no_timeout_though_we_hear_late(sshd, sit
         sshd.stop()
         (tmp_path / "go").touch()
         until((tmp_path / "ended").exists)
-        for module in (base, ssh_step):
+        for module in (base, remote_script):
             monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: time.monotonic() + 200))
         sshd.start()
 
@@ -200,8 +201,8 @@ def test_what_comes_back_stays_inside_the_workspace(tmp_path):
     (outside := tmp_path / "outside").mkdir()
     (outside / "file").write_text("ours")
     link, plain = ("link", tarfile.SYMTYPE, outside), tarfile.REGTYPE
-    ssh_files.unpack(archive_of(link, ("link/file", plain, ""), ("fifo", tarfile.FIFOTYPE, "")), work)
-    ssh_files.unpack(archive_of(("own", tarfile.SYMTYPE, outside / "file"), ("own", plain, "")), work)
+    transfer.unpack(archive_of(link, ("link/file", plain, ""), ("fifo", tarfile.FIFOTYPE, "")), work)
+    transfer.unpack(archive_of(("own", tarfile.SYMTYPE, outside / "file"), ("own", plain, "")), work)
     assert sorted(path.name for path in work.rglob("*") if not path.is_symlink()) == ["file", "link", "own"]
     for members in (
         [("../outside/file", plain, "")],
@@ -210,5 +211,5 @@ def test_what_comes_back_stays_inside_the_workspace(tmp_path):
         [link, ("hard", tarfile.LNKTYPE, "link/file")],
     ):
         with pytest.raises(MachineryError, match="refused"):
-            ssh_files.unpack(archive_of(*members), work)
+            transfer.unpack(archive_of(*members), work)
     assert [(path.read_text(), path.stat().st_nlink) for path in outside.iterdir()] == [("ours", 1)]

@@ -6,7 +6,7 @@ import uuid
 import pytest
 from kit import CONFLICT, IMAGE, NO_HEADER, in_install, in_make, lacking
 
-from ci_mpi.runtimes import images
+from ci_mpi.runtimes.docker import images
 
 BOX = f"{{box: {{image: '{IMAGE}'}}}}"
 RELEASE = ("release", "tiny@1.0.2", "--against", "tiny@1.0.1", "--json")

@@ -21,11 +21,11 @@ from typing import IO
 from ci_mpi import disk, sh
 from ci_mpi.errors import Interrupted, MachineryError, UsageError
 from ci_mpi.inputs.cache import digest
-from ci_mpi.runtimes import ssh_files, ssh_link
 from ci_mpi.runtimes.base import Exit, Mount, Runtime, Session, Stream, Workspace
-from ci_mpi.runtimes.ssh_step import Overdue, Step
+from ci_mpi.runtimes.ssh import connection, transfer
+from ci_mpi.runtimes.ssh.remote_script import Overdue, RemoteScript
 
-_FUNCTIONS = (Path(__file__).parent / "ssh_target.sh").read_text()
+_FUNCTIONS = (Path(__file__).parent / "target.sh").read_text()
 _SURVEY = """
 for tool in awk dd find grep mkfifo sed tar; do
   command -v $tool >/dev/null || { echo "there is no $tool" >&2; exit 1; }
@@ -42,8 +42,8 @@ class Ssh(Runtime):
     base = ""  # where builds go on the target
 
     @cached_property
-    def link(self) -> ssh_link.Link:
-        return ssh_link.Link(str(self.platform.ssh), self.stop)
+    def link(self) -> connection.Link:
+        return connection.Link(str(self.platform.ssh), self.stop)
 
     @property
     def ledger(self) -> Path:
@@ -72,7 +72,7 @@ class Ssh(Runtime):
 
     def clear(self, name: str) -> None:
         """End a session on the target. If that fails, its entry stays for the next run."""
-        if ssh_link.clean_up(self.link.host, _preamble(f"{self.base}/{name}") + "end_session"):
+        if connection.clean_up(self.link.host, _preamble(f"{self.base}/{name}") + "end_session"):
             (self.ledger / name).unlink(missing_ok=True)
 
     def home_of(self, dependency: Path) -> str:
@@ -142,7 +142,7 @@ class SshSession(Session):
         self._held.enter_context(disk.lock(ledger / self._name, self.stop))
         self._held.callback(self._runtime.clear, self._name)
         # The session lapses after ten periods, well after we would have given it up.
-        script = f"begin_session {max(1, math.ceil(ssh_link.patience() * 0.3))}\n"
+        script = f"begin_session {max(1, math.ceil(connection.patience() * 0.3))}\n"
         for home in homes:
             script += f"erase {home}; mkdir -m 700 {home} && true >{home}/{self._name} || exit\n"
         self._link.call(_preamble(self._directory) + script)
@@ -158,7 +158,7 @@ class SshSession(Session):
             self._call(f"erase {there}; mkdir -p {parent} && cat >{there}", local)
             return
         with disk.scratch_beside(self.workspace.local) as archive:
-            ssh_files.pack(local, archive)
+            transfer.pack(local, archive)
             self._call(f"erase {there}; mkdir -p {there} && cd {there} && tar xof -", archive)
 
     def path(self, mount: str) -> str:
@@ -175,7 +175,7 @@ class SshSession(Session):
 
     def stream(self, script: str) -> Stream:
         directory = f"{self._directory}/step.{next(self._numbers)}"
-        step = Step(self._link, _preamble(self._directory), directory, script, self._deadline)
+        step = RemoteScript(self._link, _preamble(self._directory), directory, script, self._deadline)
         status = yield from step.stream()
         if status != 0:  # With a full disk, the log may lack the very line that says so.
             self._call("room")
@@ -215,4 +215,4 @@ class SshSession(Session):
     def _receive(self, script: str, root: Path) -> None:
         with tempfile.TemporaryFile(dir=self.workspace.local.parent) as archives:
             self._call(script, received=archives)
-            ssh_files.unpack(archives, root)
+            transfer.unpack(archives, root)

@@ -14,10 +14,10 @@ from typing import Any
 from ci_mpi import disk
 from ci_mpi.errors import Interrupted, MachineryError
 from ci_mpi.matrix.cell import Platform
-from ci_mpi.runtimes import engine
+from ci_mpi.runtimes.docker import engine
 from ci_mpi.secrecy import masked, secrets_in, without_credentials
 
-CONTAINERS = Path(__file__).parent.parent / "containers"
+CONTAINERS = Path(__file__).parents[2] / "containers"
 NO_REGISTRY = f"With no registry, {CONTAINERS / 'debian-base.sh'} makes Debian's images from a mirror."
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 

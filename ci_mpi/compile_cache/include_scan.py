@@ -14,17 +14,17 @@ _DIRECTIVE_START = re.compile(rb"(?:#|%:|\?\?=|\*/)[ \t\f\v]*\Z")
 _ONCE = re.compile(rb"pragma[ \t]+once|Pragma[ \t(]+\"once|#[ \t]*import\b")
 
 
-class Mentions(NamedTuple):
+class IncludeScan(NamedTuple):
     names: tuple[str, ...]  # as `steps` gives them
     quoted: tuple[str, ...]  # those that are looked for beside the including file first
     computed: bool  # something is not named on the spot
     once: bool
 
 
-def mentions(data: bytes) -> Mentions:
+def scan_includes(data: bytes) -> IncludeScan:
     text = data.replace(b"\\\n", b"")
     pairs = _NAMED.findall(text)
-    return Mentions(
+    return IncludeScan(
         names=steps(os.fsdecode(angled or quoted) for angled, quoted in pairs),
         quoted=steps(os.fsdecode(quoted) for _, quoted in pairs if quoted),
         computed=any(

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ci_mpi.compile_cache.mentions import HEADER_NAME
+from ci_mpi.compile_cache.include_scan import HEADER_NAME
 
 Names = frozenset[bytes]
 
@@ -48,7 +48,7 @@ _UNUSUAL_DEFINITION = re.compile(rb"(?:#|%:)[\s\x01]*define")
 
 
 @dataclass
-class Words:
+class Identifiers:
     """The words of one file, by what they could do."""
 
     expanded: set[bytes] = field(default_factory=set)
@@ -101,12 +101,12 @@ def _marks(text: bytes) -> set[bytes]:
     return marks
 
 
-def words_of(data: bytes) -> Words:
+def identifiers_of(data: bytes) -> Identifiers:
     text = without_comments(_LITERAL_PROBE.sub(lambda m: m[0].replace(b"__has_include", _PROBED, 1), data))
     if text is None:
         joined = re.sub(rb"(?:\\|\?\?/)[ \t\f\v]*(?:\r\n?|\n)", b"", data)
-        return Words(expanded=_code(data) | _code(joined), all_bodies=False)
-    words = Words()
+        return Identifiers(expanded=_code(data) | _code(joined), all_bodies=False)
+    words = Identifiers()
 
     def take(directive: re.Match[bytes]) -> bytes:
         keyword, rest = directive.groups()

@@ -16,7 +16,7 @@ from typing import TypeVar
 import msgspec
 
 from ci_mpi.compile_cache.content import Content, digest
-from ci_mpi.compile_cache.tree import Doubt
+from ci_mpi.compile_cache.tree import CacheMiss
 
 # Part of every family's name. Raise it when older records can't be read, or shouldn't be trusted.
 _FORMAT = "2"
@@ -27,7 +27,7 @@ _Span = tuple[int, int, int]  # offset, length, checksum
 _T = TypeVar("_T")
 
 
-class Entry(msgspec.Struct, frozen=True, array_like=True):
+class PackEntry(msgspec.Struct, frozen=True, array_like=True):
     """One compile: what it read and what it wrote."""
 
     dependencies: bytes  # the dependency file, compressed
@@ -62,10 +62,10 @@ class _Pack:
             if zlib.crc32(data) == checksum:
                 with contextlib.suppress(msgspec.DecodeError):
                     return msgspec.msgpack.decode(data, type=kind)
-        raise Doubt(f"{self.path} is damaged")
+        raise CacheMiss(f"{self.path} is damaged")
 
 
-class Shelf:
+class PackStore:
     """A family's packs, and the new one that this build fills."""
 
     def __init__(self, root: Path, family: str, limit_bytes: int) -> None:
@@ -79,22 +79,22 @@ class Shelf:
         self._index = _Index()
         self._packs: list[_Pack] = []
         for path, _ in _newest_first(root, f"{self._family}-*.pack")[:_PACKS_A_FAMILY]:
-            with contextlib.suppress(OSError, Doubt):
+            with contextlib.suppress(OSError, CacheMiss):
                 self._packs.append(_Pack(path))
 
-    def entries(self, key: bytes) -> Iterator[Entry]:
+    def entries(self, key: bytes) -> Iterator[PackEntry]:
         for pack in self._packs:
             if key in pack.index.entries:
-                with contextlib.suppress(Doubt):
-                    yield pack.load(pack.index.entries[key], Entry)
+                with contextlib.suppress(CacheMiss):
+                    yield pack.load(pack.index.entries[key], PackEntry)
 
     def header(self, wanted: bytes) -> bytes:
         for pack in self._packs:
             if wanted in pack.index.headers:
                 return pack.load(pack.index.headers[wanted], bytes)
-        raise Doubt("an earlier version of a header is gone")
+        raise CacheMiss("an earlier version of a header is gone")
 
-    def add(self, key: bytes, entry: Entry, headers: list[Content]) -> None:
+    def add(self, key: bytes, entry: PackEntry, headers: list[Content]) -> None:
         for header in headers:
             if header.digest not in self._index.headers:
                 self._index.headers[header.digest] = self._append(header.data)
@@ -104,7 +104,7 @@ class Shelf:
         data = msgspec.msgpack.encode(record)
         offset = self._file.tell()
         if offset + len(data) > self._limit_bytes or self._file.write(data) != len(data):
-            raise Doubt("the cache is full")
+            raise CacheMiss("the cache is full")
         return offset, len(data), zlib.crc32(data)
 
     def publish(self) -> None:

@@ -13,15 +13,15 @@ from functools import lru_cache
 
 import msgspec
 
-from ci_mpi.compile_cache import includes, macros, outline
+from ci_mpi.compile_cache import header_diff, includes, macros
 from ci_mpi.compile_cache.channel import Request
 from ci_mpi.compile_cache.command import Command, parse
 from ci_mpi.compile_cache.compiler import Compiler, Compilers
 from ci_mpi.compile_cache.content import Content, digest
 from ci_mpi.compile_cache.files import Files
-from ci_mpi.compile_cache.packs import Entry, Shelf
-from ci_mpi.compile_cache.tree import Doubt, Tree
-from ci_mpi.compile_cache.words import FATAL_WARNINGS
+from ci_mpi.compile_cache.lexer import FATAL_WARNINGS
+from ci_mpi.compile_cache.pack_store import PackEntry, PackStore
+from ci_mpi.compile_cache.tree import CacheMiss, Tree
 
 _log = logging.getLogger(__name__)
 
@@ -54,14 +54,14 @@ class _Compile:
         return self.path(posixpath.join(posixpath.dirname(self.command.output), name))
 
 
-class Judge:
-    def __init__(self, tree: Tree, shelf: Shelf, run: Callable[[str], bytes]) -> None:
+class Lookup:
+    def __init__(self, tree: Tree, packs: PackStore, run: Callable[[str], bytes]) -> None:
         self._toolchain = tree.toolchain
-        self._shelf = shelf
+        self._packs = packs
         self._files = Files(tree, run)
         self._compilers = Compilers(run, tree.path)
         self._search = includes.Search(self._files)
-        self._differences: dict[tuple[bytes, bytes], outline.Change | None] = {}
+        self._differences: dict[tuple[bytes, bytes], header_diff.HeaderDiff | None] = {}
         self._libtool = lru_cache(maxsize=16)(_libtool_identity)
         self._running: dict[tuple[str, str], _Compile] = {}
 
@@ -73,17 +73,17 @@ class Judge:
                 return self._before(request)
             if job := self._running.pop((request.directory, request.line), None):
                 self._record(job)
-        except (Doubt, OSError) as doubt:
-            _log.debug("not stored: %s: %s", request.line[-100:], doubt)
+        except (CacheMiss, OSError) as miss:
+            _log.debug("not stored: %s: %s", request.line[-100:], miss)
         return "pass"
 
     def _before(self, request: Request) -> str:
         job = self._understand(request)
-        for entry in self._shelf.entries(job.key):
+        for entry in self._packs.entries(job.key):
             try:
                 self._reuse(job, entry)
-            except (Doubt, OSError) as doubt:
-                _log.debug("not reused: %s: %s", job.command.output, doubt)
+            except (CacheMiss, OSError) as miss:
+                _log.debug("not reused: %s: %s", job.command.output, miss)
             else:
                 return f"{REUSED} {job.command.announce}"
         self._running[request.directory, request.line] = job
@@ -104,10 +104,10 @@ class Judge:
         key = digest(self._toolchain, compiler.identity, libtool, request.directory, "\0".join(command.words))
         return _Compile(command, compiler, request.directory, key, request.time_ns)
 
-    def _reuse(self, job: _Compile, entry: Entry) -> None:
+    def _reuse(self, job: _Compile, entry: PackEntry) -> None:
         source = self._files.read(job.path(job.command.source)).value
         if source.digest != entry.inputs[0]:
-            raise Doubt("the source has changed")
+            raise CacheMiss("the source has changed")
         dependencies = zlib.decompress(entry.dependencies)
         paths = job.inputs(dependencies)
         contents = [source, *[self._files.header(path).value for path in paths[1:]]]
@@ -117,7 +117,7 @@ class Judge:
             if old != new.digest:
                 change = None if job.command.sees_everything else self._difference(old, new)
                 if change is None or (change.moved and (job.command.sees_lines or job.compiler.debugs)):
-                    raise Doubt(f"{path} has changed")
+                    raise CacheMiss(f"{path} has changed")
                 values |= change.values | {FATAL_WARNINGS}
                 presence |= change.presence
                 moved += [new] * change.moved
@@ -132,15 +132,15 @@ class Judge:
             macros.refuse_lines(header, read)
         # Nothing is being compiled, so no file is too new.
         if self._outcome(job, paths, contents, 1 << 63) != entry.search:
-            raise Doubt("a header has appeared or gone")
+            raise CacheMiss("a header has appeared or gone")
         self._restore(job, entry, dependencies)
-        with contextlib.suppress(Doubt, OSError):
-            self._shelf.add(job.key, msgspec.structs.replace(entry, inputs=digests), contents[1:])
+        with contextlib.suppress(CacheMiss, OSError):
+            self._packs.add(job.key, msgspec.structs.replace(entry, inputs=digests), contents[1:])
 
-    def _difference(self, old: bytes, new: Content) -> outline.Change | None:
+    def _difference(self, old: bytes, new: Content) -> header_diff.HeaderDiff | None:
         if (old, new.digest) not in self._differences:
             self._differences[old, new.digest] = None
-            self._differences[old, new.digest] = outline.difference(self._shelf.header(old), new.data)
+            self._differences[old, new.digest] = header_diff.difference(self._packs.header(old), new.data)
         return self._differences[old, new.digest]
 
     def _outcome(self, job: _Compile, paths: list[str], contents: list[Content], start_ns: int) -> bytes:
@@ -148,7 +148,7 @@ class Judge:
         searched = (*job.command.searched, *job.compiler.searched, *(["."] if job.command.forced else []))
         return self._search.outcome(paths, contents, map(job.path, searched), start_ns)
 
-    def _restore(self, job: _Compile, entry: Entry, dependencies: bytes) -> None:
+    def _restore(self, job: _Compile, entry: PackEntry, dependencies: bytes) -> None:
         self._files.write(job.path(job.command.dependency_file), dependencies, entry.mode)
         for name, data in zip(job.objects(), (entry.pic, entry.plain), strict=True):
             if data is not None:
@@ -160,10 +160,10 @@ class Judge:
         dependencies = self._written(job, job.path(job.command.dependency_file))
         paths = job.inputs(dependencies)
         if posixpath.normpath(paths[0]) != posixpath.normpath(job.path(job.command.source)):
-            raise Doubt("the dependency file is another source's")
+            raise CacheMiss("the dependency file is another source's")
         seen = [self._files.read(job.path(job.command.source)), *map(self._files.header, paths[1:])]
         if max(file.changed_ns for file in seen) >= job.start_ns:
-            raise Doubt("an input changed during the compile")
+            raise CacheMiss("an input changed during the compile")
         contents = [file.value for file in seen]
         output = job.path(job.command.output)
         libtool_object = self._written(job, output) if job.command.libtool else None
@@ -173,8 +173,8 @@ class Judge:
         )
         status = self._files.status(output)
         if status is None:
-            raise Doubt("the object is gone")
-        entry = Entry(
+            raise CacheMiss("the object is gone")
+        entry = PackEntry(
             dependencies=zlib.compress(dependencies, 1),
             inputs=[content.digest for content in contents],
             search=self._outcome(job, paths, contents, job.start_ns),
@@ -183,12 +183,12 @@ class Judge:
             plain=plain,
             libtool_object=libtool_object,
         )
-        self._shelf.add(job.key, entry, contents[1:])
+        self._packs.add(job.key, entry, contents[1:])
 
     def _written(self, job: _Compile, path: str) -> bytes:
         seen = self._files.read_output(path)
         if seen.changed_ns < job.start_ns:
-            raise Doubt(f"the compile didn't write {path}")
+            raise CacheMiss(f"the compile didn't write {path}")
         return seen.value
 
 
@@ -201,7 +201,7 @@ def _given(definitions: tuple[str, ...]) -> list[Content]:
 
 def _libtool_identity(script: Content) -> bytes:
     if b"GNU Libtool" not in script.data:
-        raise Doubt("not GNU Libtool")
+        raise CacheMiss("not GNU Libtool")
     # The banner names the package's version and the machine.
     return digest(_LIBTOOL_BANNER.sub(b"", script.data, count=2))
 
@@ -213,5 +213,5 @@ def _objects_made(job: _Compile, libtool_object: bytes | None) -> list[bool]:
     listed = _LIBTOOL_OBJECTS.search(libtool_object)
     names = [os.fsdecode(name).strip("'") for name in listed.groups()] if listed else ["", ""]
     if any(name not in ("none", usual) for name, usual in zip(names, job.objects(), strict=True)):
-        raise Doubt("libtool wrote unusual objects")
+        raise CacheMiss("libtool wrote unusual objects")
     return [name != "none" for name in names]

@@ -12,10 +12,10 @@ from msgspec.structs import replace
 
 from ci_mpi.diagnosis.evidence import Evidence
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.diagnosis.findings import Finding
 from ci_mpi.diagnosis.inference import inferred_class, likely_lines, reason_before
-from ci_mpi.diagnosis.lines import Line
-from ci_mpi.diagnosis.rulebook import UNKNOWN, Kind, Rule, Rulebook
+from ci_mpi.diagnosis.lines import LogLine
+from ci_mpi.diagnosis.matching import RuleMatch
+from ci_mpi.diagnosis.rulebook import UNKNOWN, FailureClass, Rule, Rulebook
 from ci_mpi.diagnosis.signature import signature
 
 TEXT_LIMIT = 500
@@ -33,7 +33,7 @@ _EFFECTS = ("make-no-rule", "missing-input", "test-failure", "runtime-crash", "m
 _COMPLAINT = re.compile(r"(?i)\b(error|fatal|fail\w*|cannot|can't|unable|invalid|bad|no such|not found)\b")
 
 
-def hint_for(kind: Kind, specific: str, mpi: str | None, values: dict[str, str]) -> str:
+def hint_for(kind: FailureClass, specific: str, mpi: str | None, values: dict[str, str]) -> str:
     hint = f"{specific or kind.hint} {kind.mpi_hints.get(mpi or '', '')}"
     return Template(hint).safe_substitute(values).strip()
 
@@ -47,13 +47,13 @@ def underlying(stated: Failure, inner: Failure) -> Failure:
 
 
 @dataclasses.dataclass(frozen=True)
-class Judge:
+class CauseFinder:
     book: Rulebook
     mpi: str | None
     roots: Sequence[str]
     infer: bool
 
-    def verdict(self, evidence: Evidence, *, failed: bool) -> Failure | None:
+    def root_cause(self, evidence: Evidence, *, failed: bool) -> Failure | None:
         # A bare "it failed" yields to any line that says how. An error at a place in the source doesn't.
         causes = [f for f in evidence.causes if f.cause != UNKNOWN or "file" in f.groups] or evidence.causes
         if not causes:
@@ -83,7 +83,7 @@ class Judge:
         leader = min(_job_leaders(first, causes, evidence), key=lambda f: (f.file_name, self._signature(f)))
         return replace(root, signature=self._signature(leader), further=further)
 
-    def _independent(self, first: Finding, others: Iterable[Finding]) -> tuple[Failure, ...]:
+    def _independent(self, first: RuleMatch, others: Iterable[RuleMatch]) -> tuple[Failure, ...]:
         """Leave out repeats, and what only follows from an earlier cause."""
         kept = [first]
         for found in others:
@@ -91,7 +91,7 @@ class Judge:
                 kept.append(found)
         return tuple(self._failure(found) for found in kept[1:])
 
-    def _follows(self, found: Finding, earlier: Finding) -> bool:
+    def _follows(self, found: RuleMatch, earlier: RuleMatch) -> bool:
         if found.cause in earlier.rule.explains or self._signature(found) == self._signature(earlier):
             return True
         if found.cause in _EFFECTS or found.rule.wraps:
@@ -111,7 +111,7 @@ class Judge:
         if best is None or nearest is None:
             return Failure(cause=UNKNOWN, signature=signature(UNKNOWN), hint=self.book.classes[UNKNOWN].hint)
         target = trailer.groups.get("target", "") if trailer else ""
-        found = Finding(Rule(match=()), UNKNOWN, best, best.text, {"subject": target}, lines)
+        found = RuleMatch(Rule(match=()), UNKNOWN, best, best.text, {"subject": target}, lines)
         # Under -j the line may be another job's, so a file that was being made identifies the failure
         # alone, unless the line is a complaint.
         its_own = "." not in target or (
@@ -122,13 +122,13 @@ class Judge:
             self._failure(found), signature=signature(UNKNOWN, *marks), excerpt=_excerpt(evidence.tail)
         )
 
-    def _signature(self, found: Finding) -> str:
+    def _signature(self, found: RuleMatch) -> str:
         detail = found.groups.get("detail", "")
         if self.book.classes[found.cause].by_place:
             return signature(found.cause, found.subject or "", found.file_name, found.matched, detail)
         return signature(found.cause, found.subject or found.matched, *filter(None, [detail]))
 
-    def _failure(self, found: Finding) -> Failure:
+    def _failure(self, found: RuleMatch) -> Failure:
         inferred = self.infer and found.cause == UNKNOWN and inferred_class(self.book, found)
         cause, named = inferred or (found.cause, {})
         kind, groups = self.book.classes[cause], found.groups
@@ -170,11 +170,11 @@ class Judge:
         return f"{path[-TEXT_LIMIT:]}:{line}" if line else path[-TEXT_LIMIT:]
 
 
-def _job_leaders(first: Finding, causes: list[Finding], evidence: Evidence) -> list[Finding]:
+def _job_leaders(first: RuleMatch, causes: list[RuleMatch], evidence: Evidence) -> list[RuleMatch]:
     """The first error of each parallel job that failed as `first`'s did. Their order is chance."""
     targets = [posixpath.basename(t.groups["target"]) for t in evidence.trailers if "target" in t.groups]
     stems = {target.partition(".")[0].rpartition("-")[2] for target in targets}
-    by_source: dict[str, Finding] = {}
+    by_source: dict[str, RuleMatch] = {}
     for found in causes:
         if found.file_name and found.file_name.partition(".")[0].rpartition("-")[2] in stems:
             by_source.setdefault(found.file_name, found)
@@ -185,5 +185,5 @@ def _job_leaders(first: Finding, causes: list[Finding], evidence: Evidence) -> l
     return [first, *(found for found in after_ends if found.cause == first.cause)]
 
 
-def _excerpt(lines: list[Line]) -> str:
+def _excerpt(lines: list[LogLine]) -> str:
     return "\n".join(line.text[:240] for line in lines[-20:]).strip("\n")

@@ -13,9 +13,16 @@ from pathlib import Path
 
 import msgspec
 
-from ci_mpi.compile_cache.tree import HOOK_DIRECTORY, HOOK_VARIABLE, READY, STUCK_SECONDS, Order, Tree
+from ci_mpi.compile_cache.tree import (
+    HOOK_DIRECTORY,
+    HOOK_VARIABLE,
+    READY,
+    STUCK_SECONDS,
+    ServerSettings,
+    Tree,
+)
 
-__all__ = ["ObjectCache", "Offer", "Tree"]
+__all__ = ["CacheSession", "CompileCache", "Tree"]
 
 _log = logging.getLogger(__name__)
 
@@ -30,7 +37,7 @@ _KNOWN_SHELL = "$(filter sh bash dash,$(notdir $(SHELL)))"
 _PATIENCE_SECONDS = 30.0
 
 
-class Offer:
+class CacheSession:
     """What to add to the make phase. A context manager, to be left however make ends.
 
     This one adds nothing, and is what a build gets that can't reuse objects.
@@ -53,26 +60,26 @@ class Offer:
     def close(self) -> None:
         """Stop serving the build, and store nothing more."""
 
-    def __enter__(self) -> "Offer":
+    def __enter__(self) -> "CacheSession":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
 
-class _ServedOffer(Offer):
+class _ServedSession(CacheSession):
     """Whatever becomes of the server, it neither fails nor holds up the build."""
 
-    def __init__(self, order: Order) -> None:
+    def __init__(self, settings: ServerSettings) -> None:
         super().__init__()
         self._reused = 0
         with contextlib.ExitStack() as stack:
-            stack.callback(shutil.rmtree, Path(order.tree.local, HOOK_DIRECTORY), ignore_errors=True)
+            stack.callback(shutil.rmtree, Path(settings.tree.local, HOOK_DIRECTORY), ignore_errors=True)
             self._tally, self._reasons = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(2))
             program = (
                 f"import sys; sys.path[:] = {list(map(str, sys.path))}\n"
                 "from ci_mpi.compile_cache.server import serve\n"
-                f"serve({msgspec.json.encode(order).decode()!r}, {self._tally.fileno()})"
+                f"serve({msgspec.json.encode(settings).decode()!r}, {self._tally.fileno()})"
             )
             self._server = subprocess.Popen(
                 [sys.executable, "-c", program],
@@ -85,7 +92,7 @@ class _ServedOffer(Offer):
             )
             self._files = stack.pop_all()
         if self._server.stdout and self._server.stdout.read().endswith(READY):
-            hook = f"'. {order.tree.path}/{HOOK_DIRECTORY}/hook' $(SHELL)"
+            hook = f"'. {settings.tree.path}/{HOOK_DIRECTORY}/hook' $(SHELL)"
             self.env = {HOOK_VARIABLE: f"$(if $(and $(am__mv),{_KNOWN_SHELL}),{hook})"}
             self.make_arguments = (_MAKE_ARGUMENT,)
 
@@ -114,23 +121,25 @@ class _ServedOffer(Offer):
                 _log.debug("%s", line.decode(errors="replace").rstrip())
 
 
-class ObjectCache:
+class CompileCache:
     def __init__(self, root: Path, limit_bytes: int) -> None:
         self._root = root
         self._limit_bytes = limit_bytes
 
-    def offer(self, tree: Tree, family: str, run: Callable[[str], tuple[int, str]]) -> Offer:
+    def offer(self, tree: Tree, family: str, run: Callable[[str], tuple[int, str]]) -> CacheSession:
         """After configure, before make. Builds of one family look at each other's objects.
 
         `run` runs a sh script in WORK/build, and gives its exit status and output.
         """
         if self._limit_bytes <= 0 or not _PLAIN_PATH.fullmatch(tree.path):
-            return Offer()
+            return CacheSession()
         status, output = run("test -f config.status && make --version")
         if status != 0 or not _GNU_MAKE.search(output):
-            return Offer()
+            return CacheSession()
         try:
-            return _ServedOffer(Order(tree, str(self._root), family, self._limit_bytes, _PATIENCE_SECONDS))
+            return _ServedSession(
+                ServerSettings(tree, str(self._root), family, self._limit_bytes, _PATIENCE_SECONDS)
+            )
         except (OSError, UnicodeError) as error:
             _log.debug("no object reuse: %s", error)
-            return Offer()
+            return CacheSession()

@@ -8,7 +8,7 @@ from collections.abc import Generator
 from contextlib import closing
 
 from ci_mpi.runtimes import base
-from ci_mpi.runtimes.ssh_link import Connection, Link
+from ci_mpi.runtimes.ssh.connection import Connection, Link
 
 _MARK_BYTES = 32 + 5  # the token, then `:live`, `:gone`, or `=` and the exit status
 
@@ -17,7 +17,7 @@ class Overdue(Exception):
     """The target itself says that the script is still running, after its deadline."""
 
 
-class Step:
+class RemoteScript:
     def __init__(self, link: Link, preamble: str, directory: str, script: str, deadline: float) -> None:
         self._link, self._preamble, self._script, self._deadline = link, preamble, script, deadline
         self._directory, self._token = directory, uuid.uuid4().hex

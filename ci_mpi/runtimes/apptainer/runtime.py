@@ -12,7 +12,7 @@ from threading import Event
 
 from ci_mpi import disk
 from ci_mpi.errors import Interrupted, MachineryError
-from ci_mpi.runtimes import apptainer_images
+from ci_mpi.runtimes.apptainer import images
 from ci_mpi.runtimes.base import CONTAINER_ROOT, Mount, Runtime, Session, Stream, Workspace, container_path
 from ci_mpi.runtimes.host import HostSession
 from ci_mpi.secrecy import without_credentials
@@ -36,11 +36,11 @@ class Apptainer(Runtime):
     options: tuple[str, ...] = ()
 
     def check(self) -> None:
-        apptainer_images.program()
-        apptainer_images.local_image(self.platform)
+        images.program()
+        images.local_image(self.platform)
 
     def notes(self) -> list[str]:
-        image = apptainer_images.local_image(self.platform)
+        image = images.local_image(self.platform)
         if not image:
             return [without_credentials(f"{self.platform.image} is pulled once, and kept in the cache")]
         with suppress(_NoFuse):
@@ -51,13 +51,13 @@ class Apptainer(Runtime):
 
     def ready(self) -> str:
         self.check()
-        images = apptainer_images.Images(self.cache, self.stop, self.offline)
-        self.image, identity = images.get(self.platform)
-        self.image = images.unpacked_already(identity) or self.image
+        store = images.ImageStore(self.cache, self.stop, self.offline)
+        self.image, identity = store.get(self.platform)
+        self.image = store.unpacked_already(identity) or self.image
         try:
             options = self._options_for(self.image)
         except _NoFuse:
-            self.image = images.unpack(self.image, identity)
+            self.image = store.unpack(self.image, identity)
             options = self._options_for(self.image)
         self.options = options + (("--nv",) if self.platform.gpu else ())
         return identity
@@ -66,7 +66,7 @@ class Apptainer(Runtime):
         """The strictest that this machine allows."""
         for options in (_CONTAINED + _NO_NETWORK, _CONTAINED):
             words = ["exec", *options, "--pwd", "/", str(image), "/bin/sh", "-c", ":"]
-            status, said = apptainer_images.call(words, self.stop)
+            status, said = images.call(words, self.stop)
             if image.is_file() and ("temporary sandbox" in said or (status and "/dev/fuse" in said)):
                 raise _NoFuse
             if status == 0:
@@ -84,7 +84,7 @@ class Apptainer(Runtime):
             inside = shlex.quote(container_path(name, mount))
             mode = "rw" if mount.writable else "ro"
             binds.append(f'--bind "${variable}":{inside}:{mode} --env {variable}={inside}')
-        origin = apptainer_images.local_image(self.platform) or apptainer_images.address(self.platform)
+        origin = images.local_image(self.platform) or images.address(self.platform)
         return (
             f'if [ -z "${{IMAGE-}}" ]; then\n  IMAGE={shlex.quote(str(self.image))}\n'
             f'  [ -e "$IMAGE" ] || IMAGE={shlex.quote(without_credentials(str(origin)))}\nfi\n'
@@ -113,7 +113,7 @@ class ApptainerSession(HostSession):
         targets = {self.path(name): mount for name, mount in self.workspace.mounts.items()}
         targets |= {WORK: Mount(self.workspace.local, writable=True)}
         targets |= {"/etc/hosts": Mount(self._private / "hosts")}
-        words = [apptainer_images.program(), "--silent", "--nocolor", "exec", *runtime.options]
+        words = [images.program(), "--silent", "--nocolor", "exec", *runtime.options]
         words += ["--workdir", str(self._private), "--pwd", WORK]
         words += [f"--mount={_bind(target, mount)}" for target, mount in targets.items()]
         return [*words, str(runtime.image), *runtime.personality, "/bin/sh", "-c", script]

@@ -58,7 +58,7 @@ def address(platform: Platform) -> str:
 
 
 @dataclass(frozen=True)
-class Images:
+class ImageStore:
     cache: Path
     stop: Event
     offline: bool = False

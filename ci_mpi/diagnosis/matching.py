@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from ci_mpi.diagnosis import patterns
-from ci_mpi.diagnosis.lines import Line, fold_quotes
+from ci_mpi.diagnosis.lines import LogLine, fold_quotes
 from ci_mpi.diagnosis.reading import AFTER, BEFORE, Passage
 from ci_mpi.diagnosis.rulebook import UNKNOWN, Role, Rule, Rulebook
 
@@ -26,27 +26,27 @@ _WRAP_WIDTHS = range(56, 121)
 
 
 @dataclasses.dataclass(frozen=True)
-class Finding:
+class RuleMatch:
     rule: Rule
     cause: str
-    line: Line
+    line: LogLine
     matched: str  # the part of the line that the rule is about
     groups: dict[str, str]
-    nearby: list[Line]
+    nearby: list[LogLine]
 
     @property
-    def shown(self) -> Line:
+    def shown(self) -> LogLine:
         """The line to report: the nearest that holds the group `at`, if there is one."""
         text = self.groups.get("at", "").strip()
         held = (line for line in self.nearby if text and text in fold_quotes(line.text))
         return min(held, key=lambda line: abs(line.number - self.line.number), default=self.line)
 
     @property
-    def before(self) -> list[Line]:
+    def before(self) -> list[LogLine]:
         return self.nearby[: self.nearby.index(self.line)]
 
     @property
-    def after(self) -> list[Line]:
+    def after(self) -> list[LogLine]:
         return self.nearby[self.nearby.index(self.line) + 1 :]
 
     @property
@@ -63,7 +63,7 @@ class Finding:
         return self.groups.get("file", "").rpartition("/")[2]
 
 
-def findings(book: Rulebook, passage: Passage) -> Iterator[Finding]:
+def rule_matches(book: Rulebook, passage: Passage) -> Iterator[RuleMatch]:
     for index in passage.focus:
         text = passage.lines[index].text
         found = _match(book, passage.lines, index, text, 1)
@@ -80,7 +80,7 @@ def findings(book: Rulebook, passage: Passage) -> Iterator[Finding]:
 _UNNAMED = ((UNKNOWN, "cause"), (UNKNOWN, "suspect"), (UNKNOWN, "trailer"))
 
 
-def plays(book: Rulebook, role: Role, line: Line) -> bool:
+def plays(book: Rulebook, role: Role, line: LogLine) -> bool:
     text = fold_quotes(line.text.strip())
     rules = [rule for rule in book.rules if rule.role == role]
     if role == "harmless":  # some are so only in a context, and match any line
@@ -88,7 +88,7 @@ def plays(book: Rulebook, role: Role, line: Line) -> bool:
     return any(patterns.search(pattern, text) for rule in rules for pattern in rule.match)
 
 
-def _match_continued(book: Rulebook, lines: list[Line], index: int) -> Finding | None:
+def _match_continued(book: Rulebook, lines: list[LogLine], index: int) -> RuleMatch | None:
     """Cray's and the EDG compilers go on with a message on indented lines."""
     rest = list(itertools.takewhile(lambda line: line.text.startswith("  "), lines[index + 1 : index + 3]))
     text = " ".join(line.text.strip() for line in (lines[index], *rest))
@@ -96,7 +96,7 @@ def _match_continued(book: Rulebook, lines: list[Line], index: int) -> Finding |
     return found if found and found.rule.role == "cause" else None
 
 
-def _match_unwrapped(book: Rulebook, lines: list[Line], index: int) -> Finding | None:
+def _match_unwrapped(book: Rulebook, lines: list[LogLine], index: int) -> RuleMatch | None:
     """Try the line joined to the next ones, where a mail program could have broken it."""
     text = last = lines[index].text
     for taken, following in enumerate(lines[index + 1 : index + 3], 2):
@@ -116,7 +116,7 @@ def _match_unwrapped(book: Rulebook, lines: list[Line], index: int) -> Finding |
     return None
 
 
-def _match(book: Rulebook, lines: list[Line], index: int, text: str, taken: int) -> Finding | None:
+def _match(book: Rulebook, lines: list[LogLine], index: int, text: str, taken: int) -> RuleMatch | None:
     """The first rule that fits `text`, which is `taken` lines from `index` on."""
     hits = book.sieve.hits(text.encode())
     if not hits:
@@ -141,9 +141,9 @@ def _match(book: Rulebook, lines: list[Line], index: int, text: str, taken: int)
         extras += [patterns.search(pattern, f"{folded}\n{after}") for pattern in rule.read_after]
         for part in (*reversed(extras), above, below, gate, found):
             groups.update(part.groups if part else {})
-        line = Line(lines[index].number, text)
+        line = LogLine(lines[index].number, text)
         matched = groups.get("message", folded[gate.start :] if rule.within else found.text)
-        return Finding(rule, _refined(book, rule, groups), line, matched, groups, [*earlier, line, *later])
+        return RuleMatch(rule, _refined(book, rule, groups), line, matched, groups, [*earlier, line, *later])
     return None
 
 

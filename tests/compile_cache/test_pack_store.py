@@ -3,24 +3,24 @@ from contextlib import closing
 from pathlib import Path
 
 from ci_mpi.compile_cache.content import Content
-from ci_mpi.compile_cache.packs import Entry, Shelf
+from ci_mpi.compile_cache.pack_store import PackEntry, PackStore
 
 LIMIT = 1 << 20
 
 
-def entry(data: bytes) -> Entry:
-    return Entry(b"", [], b"", 0o644, data, None, None)
+def entry(data: bytes) -> PackEntry:
+    return PackEntry(b"", [], b"", 0o644, data, None, None)
 
 
 def store(root: Path, data: bytes, family: str = "a", limit: int = LIMIT) -> None:
-    with closing(Shelf(root, family, limit)) as shelf:
-        shelf.add(b"key", entry(data), [Content(b"header")])
-        shelf.publish()
+    with closing(PackStore(root, family, limit)) as packs:
+        packs.add(b"key", entry(data), [Content(b"header")])
+        packs.publish()
 
 
 def stored(root: Path, family: str = "a") -> list[bytes | None]:
-    with closing(Shelf(root, family, LIMIT)) as shelf:
-        return [found.pic for found in shelf.entries(b"key")]
+    with closing(PackStore(root, family, LIMIT)) as packs:
+        return [found.pic for found in packs.entries(b"key")]
 
 
 def test_limit_covers_every_family_and_what_killed_builds_left(tmp_path: Path) -> None:
@@ -38,7 +38,7 @@ def test_a_family_keeps_only_so_many_builds(tmp_path: Path) -> None:
 
 
 def test_builds_at_the_same_time_both_store(tmp_path: Path) -> None:
-    with closing(Shelf(tmp_path, "a", LIMIT)) as slow:
+    with closing(PackStore(tmp_path, "a", LIMIT)) as slow:
         slow.add(b"key", entry(b"slow"), [])
         store(tmp_path, b"quick")
         assert stored(tmp_path) == [b"quick"]
@@ -48,9 +48,9 @@ def test_builds_at_the_same_time_both_store(tmp_path: Path) -> None:
 
 def test_a_pack_deleted_while_in_use_is_still_read(tmp_path: Path) -> None:
     store(tmp_path, b"object")
-    with closing(Shelf(tmp_path, "a", LIMIT)) as shelf:
+    with closing(PackStore(tmp_path, "a", LIMIT)) as packs:
         next(tmp_path.glob("*.pack")).unlink()
-        assert list(shelf.entries(b"key")) == [entry(b"object")]
+        assert list(packs.entries(b"key")) == [entry(b"object")]
 
 
 def test_damage_never_gives_other_bytes(tmp_path: Path) -> None:

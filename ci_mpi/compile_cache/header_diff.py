@@ -3,8 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ci_mpi.compile_cache.tree import Doubt
-from ci_mpi.compile_cache.words import (
+from ci_mpi.compile_cache.lexer import (
     DEFINITION,
     DIRECTIVE,
     JOIN,
@@ -13,13 +12,14 @@ from ci_mpi.compile_cache.words import (
     is_test,
     without_comments,
 )
+from ci_mpi.compile_cache.tree import CacheMiss
 
 # A definition that can't be an error in itself: no parameters, and only numbers and strings.
 _CONSTANT = re.compile(rb"""[A-Z]\w*(?:[ ](?:[ ()+*<>|,.-]|\d\w*\b|"(?:[ !#-\[\]-~]|\\["\\nt])*")*)?""")
 
 
 @dataclass(frozen=True)
-class Change:
+class HeaderDiff:
     values: Names = frozenset()  # macros whose definitions differ in any way
     presence: Names = frozenset()  # those of them that may differ in being defined
     moved: bool = False  # its code is the same, but on other lines
@@ -32,7 +32,7 @@ def _outline(data: bytes) -> _Outline:
     """A header's lines other than definitions; and where among them each macro is set, and to what."""
     text = without_comments(data)
     if text is None:
-        raise Doubt("a changed header can't be read safely")
+        raise CacheMiss("a changed header can't be read safely")
     lines: list[tuple[int, bytes]] = []
     macros: dict[bytes, list[tuple[int, bytes | None]]] = {}
     number, defined_at = 0, -1
@@ -57,7 +57,7 @@ def _outline(data: bytes) -> _Outline:
     return lines, macros
 
 
-def difference(old: bytes, new: bytes) -> Change | None:
+def difference(old: bytes, new: bytes) -> HeaderDiff | None:
     """The macros in which two versions of a header differ, or None if they differ in more."""
     (old_lines, old_macros), (new_lines, new_macros) = _outline(old), _outline(new)
     if [text for _, text in old_lines] != [text for _, text in new_lines]:
@@ -72,4 +72,4 @@ def difference(old: bytes, new: bytes) -> Change | None:
         values.add(name)
         if [(at, text is None) for at, text in before] != [(at, text is None) for at, text in after]:
             presence.add(name)
-    return Change(frozenset(values), frozenset(presence), moved=old_lines != new_lines)
+    return HeaderDiff(frozenset(values), frozenset(presence), moved=old_lines != new_lines)

@@ -17,7 +17,6 @@ from threading import Event
 from typing import Any
 
 from ci_mpi.errors import MachineryError, UsageError
-from ci_mpi.runtimes import engine, images
 from ci_mpi.runtimes.base import (
     CONTAINER_ROOT,
     TICK,
@@ -28,6 +27,7 @@ from ci_mpi.runtimes.base import (
     Workspace,
     container_path,
 )
+from ci_mpi.runtimes.docker import engine, images
 from ci_mpi.sh import here_document
 
 WORK = f"{CONTAINER_ROOT}/work"

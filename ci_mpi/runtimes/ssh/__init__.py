@@ -1,0 +1,5 @@
+"""A machine that is reached over ssh."""
+
+from ci_mpi.runtimes.ssh.runtime import Ssh
+
+__all__ = ["Ssh"]
