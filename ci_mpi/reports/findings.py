@@ -2,60 +2,48 @@
 
 import shlex
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
-from ci_mpi.comparison.outcome import INCOMPLETE, NO_GO, Change
-from ci_mpi.comparison.status import CellStatus
+from ci_mpi.comparison.outcome import Change
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import logs
+from ci_mpi.reports.cells import TONES, CellIndex, ReportedCell, Tone
 from ci_mpi.reports.escaping import block
-from ci_mpi.reports.roster import Roster
-from ci_mpi.reports.wording import listed, state
+from ci_mpi.reports.wording import headline, listed
 from ci_mpi.results.record import Record
-
-Tone = Literal["bad", "unsure", "quiet", "good"]
-TONES: dict[str, Tone] = {
-    **dict.fromkeys((*NO_GO, "no-go", "failed", "flaky"), "bad"),
-    **dict.fromkeys((*INCOMPLETE, "incomplete", "error", "missing"), "unsure"),
-    **dict.fromkeys(("still-failing", "known", "skipped"), "quiet"),
-    **dict.fromkeys(("fixed", "go", "passed"), "good"),
-}
-_GRAVITY = {word: place for place, word in enumerate(TONES)}
 
 
 @dataclass(frozen=True)
-class Finding:
+class ReportedFinding:
     kind: str  # a change's kind, or the state of its cells
     summary: str
-    cells: tuple[CellStatus, ...]
-    witness: CellStatus  # whose log shows the failure
-    failure: Failure | None = None
-    tests: tuple[str, ...] = ()
+    cells: tuple[ReportedCell, ...]
+    witness: ReportedCell  # whose log shows the failure
+    failure: Failure | None
+    tests: tuple[str, ...]
+    options: tuple[str, ...]  # that its commands repeat
     change: Change | None = None
+    against: tuple[str, ...] = ()  # its baselines, where the comparison has several
 
     @property
     def tone(self) -> Tone:
         return TONES[self.kind]
 
-    @property
+    @cached_property
     def details(self) -> tuple[str, ...]:
-        """Those that the summary doesn't already name."""
+        """None if the summary already names them all."""
         details = self.change.details if self.change else ()
-        return (
-            ()
-            if all(detail in self.summary.removeprefix("lost ").split(", ") for detail in details)
-            else details
-        )
+        return () if set(details) <= set(self.summary.removeprefix("lost ").split(", ")) else details
 
-    @property
+    @cached_property
     def log(self) -> Path | None:
-        return logs.of_failure(self.witness, self.failure) if self.failure and self.kind != "fixed" else None
+        return self.witness.log_of(self.failure) if self.failure and self.kind != "fixed" else None
 
     @property
     def log_name(self) -> str:
         """The log and its line, for a reader on another machine."""
-        log, directory = self.log, self.witness.directory
+        log, directory = self.log, self.witness.status.directory
         return logs.with_line(log.relative_to(directory), self.failure) if log and directory else ""
 
     def excerpt(self, most: int) -> list[str]:
@@ -64,26 +52,25 @@ class Finding:
             return []
         stated = block(self.failure.text).strip()
         lines = block(self.failure.excerpt).strip("\n").splitlines() or stated.splitlines()
-        lines = lines or logs.tail(self.witness, self.log, most)
+        lines = lines or logs.tail(self.witness.status, self.log, most)
         at = next((n for n, text in enumerate(lines) if stated and stated in text), len(lines))
         start = max(0, min(at - most // 3, len(lines) - most))
         return lines[start : start + most]
 
-    def facts(self, roster: Roster, most: int) -> dict[str, str]:
+    def facts(self, most: int) -> dict[str, str]:
         """What is known of it, by label, with lists cut to `most` items."""
-        facts = {"cells" if len(self.cells) > 1 else "cell": listed(map(roster.name, self.cells), most)}
+        facts = {"cells" if len(self.cells) > 1 else "cell": listed((c.name for c in self.cells), most)}
         if change := self.change:
             good = [pair.last_good or pair.baseline for pair in change.pairs]
             passes = [f"{r.axes.mpi}@{r.axes.version} ({r.time:%Y-%m-%d})" for r in good if r and _passed(r)]
-            several = roster.comparison and len(roster.comparison.baselines) > 1
             facts["pattern"] = change.pattern or ""
-            facts["against"] = listed((pair.against for pair in change.pairs), most) if several else ""
+            facts["against"] = listed(self.against, most)
             facts["last good"] = listed(passes, most) if self.failure and self.kind != "fixed" else ""
             facts["passes" if self.failure else "unaffected"] = change.sibling or ""
             facts["phase"] = (record.phase or "") if (record := self.witness.record) and self.log else ""
         facts["tests" if len(self.tests) > 1 else "test"] = listed(self.tests, most)
         if self.kind == "known":
-            facts["known"] = listed((cell.known or "" for cell in self.cells), most)
+            facts["known"] = listed((cell.status.known or "" for cell in self.cells), most)
         if (failure := self.failure) and self.kind != "fixed":
             facts["cause"] = "" if failure.cause in self.summary else headline(failure)
             facts["at"] = failure.location or ""
@@ -92,9 +79,10 @@ class Finding:
             facts["hint"] = failure.hint
         return {label: text for label, text in facts.items() if text}
 
-    def commands(self, options: tuple[str, ...]) -> list[str]:
+    @property
+    def commands(self) -> list[str]:
         """What to type next."""
-        record = self.witness.record
+        record, options = self.witness.record, self.options
         if self.tone in ("good", "quiet"):
             return []
         if record and record.status == "error":
@@ -114,49 +102,43 @@ class Finding:
         return [shlex.join(("ci-mpi", verb, self.witness.axes.id, *options)) for verb in verbs]
 
 
-def findings(roster: Roster) -> list[Finding]:
-    """Gravest first, then widest. A cell that no comparison covers still has its failure told."""
-    changes = roster.comparison.changes if roster.comparison else ()
-    found = [_of_change(change, roster) for change in changes] + _by_cause(roster.uncompared)
-    return sorted(found, key=lambda finding: (_GRAVITY[finding.kind], -len(finding.cells)))
-
-
-def headline(failure: Failure) -> str:
-    return f"{failure.cause}: {failure.subject}" if failure.subject else failure.cause
-
-
 def _passed(record: Record) -> bool:
     return record.status == "passed"
 
 
-def _of_change(change: Change, roster: Roster) -> Finding:
-    sides = [roster.sides(pair) for pair in change.pairs]
-    baseline, candidate = sides[0]
+def of_change(change: Change, index: CellIndex, several: bool, options: tuple[str, ...]) -> ReportedFinding:
+    """`several` says that the comparison has more than one baseline."""
+    sides = [index.sides(pair) for pair in change.pairs]
+    baseline, witness = sides[0]
     # When the candidate itself was tested, the machinery's fault is in the baseline's log.
-    theirs = baseline and state(baseline) == "error" and state(candidate) not in ("error", "missing")
-    cells = tuple({id(cell): cell for _, cell in sides}.values())
+    if baseline and baseline.state == "error" and witness.state not in ("error", "missing"):
+        witness = baseline
+    cells = tuple(dict.fromkeys(cell for _, cell in sides))
     tests = (change.test,) if change.test else ()
-    witness = baseline if theirs and baseline else candidate
-    return Finding(change.kind, change.summary, cells, witness, change.failure, tests, change)
+    against = tuple(pair.against for pair in change.pairs) if several else ()
+    return ReportedFinding(
+        change.kind, change.summary, cells, witness, change.failure, tests, options, change, against
+    )
 
 
-def _by_cause(cells: list[CellStatus]) -> list[Finding]:
-    groups: dict[tuple[str, str], list[tuple[CellStatus, str | None, Failure | None]]] = {}
+def by_cause(cells: list[ReportedCell], options: tuple[str, ...]) -> list[ReportedFinding]:
+    groups: dict[tuple[str, str], list[tuple[ReportedCell, str | None, Failure | None]]] = {}
     for cell in cells:
-        if (kind := state(cell)) in ("passed", "skipped"):
+        if (kind := cell.state) in ("passed", "skipped"):
             continue
-        failures = cell.record.failures if cell.record else {}
+        failures = cell.failures
         for test, failure in failures.items():
             groups.setdefault((kind, failure.signature), []).append((cell, test, failure))
         if not failures:
-            groups.setdefault((kind, cell.gap or "no cause was recorded"), []).append((cell, None, None))
+            groups.setdefault((kind, cell.status.gap or "no cause was recorded"), []).append(
+                (cell, None, None)
+            )
     found = []
     for (kind, why), members in groups.items():
         witness, _, first = members[0]
-        touched = tuple({id(cell): cell for cell, _, _ in members}.values())
+        touched = tuple(dict.fromkeys(cell for cell, _, _ in members))
         tests = tuple(dict.fromkeys(test for _, test, _ in members if test))
         phase = f" (in {witness.record.phase})" if witness.record and witness.record.phase else ""
-        found.append(
-            Finding(kind, (headline(first) if first else why) + phase, touched, witness, first, tests)
-        )
+        summary = (headline(first) if first else why) + phase
+        found.append(ReportedFinding(kind, summary, touched, witness, first, tests, options))
     return found

@@ -19,18 +19,6 @@ def stays_inside(name: str) -> bool:
     return not name.startswith("/") and (".." not in name or ".." not in PurePosixPath(name).parts)
 
 
-def of_failure(cell: CellStatus, failure: Failure) -> Path | None:
-    """The log that the failure's line number counts in."""
-    if failure.log:
-        return beside(cell, f"logs/{failure.log}")
-    if not (record := cell.record):
-        return None
-    name = next((test.phase for test in record.tests.values() if test.failure == failure), None)
-    ended = [phase for phase in record.phases if phase.name == (name or record.phase)]
-    failed = [phase for phase in ended + list(record.phases) if not phase.passed] or ended
-    return beside(cell, failed[0].log) if failed else None
-
-
 def with_line(log: object, failure: Failure | None) -> str:
     return f"{log}:{failure.line}" if failure and failure.line else str(log)
 

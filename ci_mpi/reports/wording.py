@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence, Sized
 
 from ci_mpi.comparison.status import CellStatus
+from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.results.record import CudaLevel
 
 STATES = ("failed", "flaky", "error", "missing", "known", "skipped", "passed")  # gravest first
 _COUNTED = {"missing": "with no result", "known": "failed as known", "error": "in error"}
+COLUMNS = ("cell", "result", "time", "notes")  # of the table of cells
 CUDA: dict[CudaLevel, str] = {
     "none": "",
     "requested": "CUDA requested, not shown to be built in",
@@ -53,6 +55,10 @@ def remarks(cell: CellStatus) -> list[str]:
         not record.clean and not record.objects_reused and "not a clean build",
     ]
     return [remark for remark in found if isinstance(remark, str) and remark]
+
+
+def headline(failure: Failure) -> str:
+    return f"{failure.cause}: {failure.subject}" if failure.subject else failure.cause
 
 
 def tally(cells: Sequence[CellStatus]) -> str:

@@ -10,10 +10,9 @@ from ci_mpi.comparison.known import Expectations
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.comparison.verdict import compare
 from ci_mpi.matrix.spec import Known
-from ci_mpi.reports.findings import Finding, findings
+from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.formats import render
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.roster import Roster
 from ci_mpi.results import record as records
 from ci_mpi.results.store import Store
 
@@ -23,8 +22,8 @@ def report_of(old: CellStatus, new: CellStatus, root: Path, *known: Known) -> Re
     return Report("Release", (old, new), comparison)
 
 
-def finding_of(old: CellStatus, new: CellStatus, root: Path) -> Finding:
-    (found,) = findings(Roster(report_of(old, new, root)))
+def finding_of(old: CellStatus, new: CellStatus, root: Path) -> ReportedFinding:
+    (found,) = report_of(old, new, root).findings
     return found
 
 
@@ -32,7 +31,7 @@ def test_the_baselines_error_points_at_the_baselines_log(tmp_path: Path) -> None
     old = samples.cell(tmp_path, version="1.0", failure=samples.FULL_DISK)
     finding = finding_of(old, samples.cell(tmp_path), tmp_path)
     assert finding.log and finding.log.parent == old.directory
-    assert finding.commands(()) == ["ci-mpi doctor"]
+    assert finding.commands == ["ci-mpi doctor"]
 
 
 def test_a_failure_with_a_skipped_baseline_points_at_its_own_log(tmp_path: Path) -> None:
@@ -46,7 +45,7 @@ def test_a_failure_with_a_skipped_baseline_points_at_its_own_log(tmp_path: Path)
 def test_a_missing_side_ends_with_the_command_that_builds_it(tmp_path: Path, lacking: int) -> None:
     sides = [samples.cell(tmp_path, version=version) for version in ("1.0", "2.0")]
     sides[lacking] = CellStatus(sides[lacking].axes, None)
-    commands = finding_of(sides[0], sides[1], tmp_path).commands(())
+    commands = finding_of(sides[0], sides[1], tmp_path).commands
     assert commands == ["ci-mpi release openmpi@2.0 --against openmpi@1.0"]
 
 

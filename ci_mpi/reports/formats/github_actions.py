@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import TextIO
 
 from ci_mpi.reports import escaping, logs
-from ci_mpi.reports.findings import TONES, Finding, findings
+from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.roster import Roster
 from ci_mpi.reports.terminal import screen
 
 ANNOTATIONS = 10  # of each type; GitHub drops the rest without a word
@@ -20,25 +19,21 @@ _TYPES = {"bad": "error", "unsure": "warning", "quiet": "notice", "good": "notic
 def publish(report: Report, file: TextIO) -> None:
     if os.environ.get("GITHUB_ACTIONS") != "true":
         return
-    roster = Roster(report)
-    found = findings(roster)
-    messages = [(_TYPES[f.tone], f"{f.kind}: {f.summary}", _message(f, roster)) for f in found]
+    messages = [(_TYPES[f.tone], f"{f.kind}: {f.summary}", _message(f)) for f in report.findings]
     if report.comparison:
-        messages.insert(
-            0, (_TYPES[TONES[roster.verdict]], f"{roster.verdict}: {report.title}", roster.reason)
-        )
+        messages.insert(0, (_TYPES[report.tone], f"{report.verdict}: {report.title}", report.reason))
     messages += [("warning", "ci-mpi", warning) for warning in report.warnings]
     if trouble := _summarize(report):
         messages.append(("warning", "ci-mpi", trouble))
     screen.write_as_is(
-        "".join(f"{line}\n" for line in (*_folded(found, roster), *_annotations(messages))), file
+        "".join(f"{line}\n" for line in (*_folded(report.findings), *_annotations(messages))), file
     )
 
 
-def _folded(found: list[Finding], roster: Roster) -> Iterator[str]:
+def _folded(found: list[ReportedFinding]) -> Iterator[str]:
     for finding in [finding for finding in found if finding.failure and finding.tone != "good"][:_LOGS]:
-        if lines := logs.tail(finding.witness, finding.log, _LINES):
-            title = escaping.line(f"{roster.name(finding.witness)}: the end of {finding.log}")
+        if lines := logs.tail(finding.witness.status, finding.log, _LINES):
+            title = escaping.line(f"{finding.witness.name}: the end of {finding.log}")
             yield f"::group::{_data(title)}"
             yield from (escaping.defused(escaping.line(line.expandtabs(), _WIDTH)) for line in lines)
             yield "::endgroup::"
@@ -56,8 +51,8 @@ def _annotations(messages: list[tuple[str, str, str]]) -> Iterator[str]:
             yield f"::{kind} title={title}::{_data(text[:4000])}"
 
 
-def _message(finding: Finding, roster: Roster) -> str:
-    facts = (f"{label}: {text}" for label, text in finding.facts(roster, 5).items())
+def _message(finding: ReportedFinding) -> str:
+    facts = (f"{label}: {text}" for label, text in finding.facts(5).items())
     return "\n".join((*facts, *finding.details[:5], *finding.excerpt(5)))
 
 

@@ -10,12 +10,11 @@ from markupsafe import Markup
 
 from ci_mpi import __version__
 from ci_mpi.matrix.versions import order
-from ci_mpi.reports import escaping, logs, wording
-from ci_mpi.reports.findings import TONES, findings, headline
+from ci_mpi.reports import escaping, wording
+from ci_mpi.reports.cells import TONES
 from ci_mpi.reports.formats.html_cell import HtmlCell, address
 from ci_mpi.reports.formats.html_grid import grids
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.roster import Roster
 
 # Colour is never the only sign of a state.
 MARKS = {
@@ -46,31 +45,27 @@ def environment() -> jinja2.Environment:
 
 
 def render(report: Report, output: Path | None = None) -> str:
-    roster, pages = Roster(report), environment()
+    pages = environment()
     base = output.absolute().parent if output else Path.cwd()
-    records = [cell.record for cell in roster.cells if cell.record]
+    records = [cell.record for cell in report.cells if cell.record]
     longest = max((record.seconds for record in records), default=0) or 1
-    entries = {
-        id(cell): HtmlCell(cell, number, roster, base, longest) for number, cell in enumerate(roster.cells)
-    }
-    pages.filters["entry"] = lambda cell: entries[id(cell)]
+    entries = {cell: HtmlCell(cell, number, base, longest) for number, cell in enumerate(report.cells)}
+    pages.filters["entry"] = entries.__getitem__
     phases = dict.fromkeys(phase.name for record in records for phase in record.phases)
     gravity = list(TONES)
     ordered = sorted(
-        entries.values(), key=lambda entry: (entry.side == "baseline", gravity.index(entry.kind))
+        entries.values(), key=lambda entry: (entry.cell.side == "baseline", gravity.index(entry.kind))
     )
     legend: dict[str, str | None] = {}  # a kind that only baselines have is drawn as theirs are
     for entry in ordered:
-        legend.setdefault(entry.kind, entry.side)
-    choices = {axis: sorted({getattr(cell.axes, axis) for cell in roster.cells}, key=order) for axis in _AXES}
+        legend.setdefault(entry.kind, entry.cell.side)
+    choices = {axis: sorted({getattr(cell.axes, axis) for cell in report.cells}, key=order) for axis in _AXES}
     script = pages.get_template("report.js").render()
     page = pages.get_template("report.html").render(
         report=report,
-        roster=roster,
-        found=findings(roster),
-        grids=grids(roster),
+        grids=grids(report),
         entries=ordered,
-        counts=Counter(entry.kind for entry in ordered if entry.side != "baseline"),
+        counts=Counter(entry.kind for entry in ordered if entry.cell.side != "baseline"),
         legend=legend,
         choices={axis: values for axis, values in choices.items() if len(values) > 1},
         phases={name: number % _COLOURS for number, name in enumerate(phases)},
@@ -80,8 +75,6 @@ def render(report: Report, output: Path | None = None) -> str:
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         tones=TONES,
         marks=MARKS,
-        headline=headline,
-        log_of=logs.of_failure,
         wording=wording,
         version=__version__,
     )

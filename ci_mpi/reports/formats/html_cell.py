@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ci_mpi.comparison.status import CellStatus
-from ci_mpi.reports import escaping, logs, table, wording
-from ci_mpi.reports.findings import TONES
-from ci_mpi.reports.roster import Roster
+from ci_mpi.reports import escaping, logs, wording
+from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.results.record import Record
 
 
@@ -23,22 +21,15 @@ class Segment(NamedTuple):
 
 
 class HtmlCell:
-    def __init__(self, cell: CellStatus, number: int, roster: Roster, base: Path, longest: float) -> None:
-        record, kind = cell.record, table.standing(cell, roster)
-        self.cell, self.anchor, self.name, self.side = (
-            cell,
-            f"c{number}",
-            roster.name(cell),
-            roster.side(cell),
-        )
-        self.kind = "fixed" if kind == "passed" and roster.kinds(cell) else kind
-        self.tone, self.changed = TONES[self.kind], self.kind != wording.state(cell)
-        self.outcome, self.remarks = wording.outcome(cell), "; ".join(wording.remarks(cell))
-        self.time = wording.duration(record.seconds) if record and record.phases else ""
+    def __init__(self, cell: ReportedCell, number: int, base: Path, longest: float) -> None:
+        record, directory = cell.record, cell.status.directory
+        self.cell, self.anchor = cell, f"c{number}"
+        self.kind = "fixed" if cell.kind == "passed" and cell.changes else cell.kind
+        self.changed = self.kind != cell.state
         self.on_gpu = bool(record and record.cuda_level == "ran-on-gpu")
-        self.facts = _facts(record) if record else []
+        self.facts = _facts(cell, record) if record else []
         self.phases = []
-        folder = cell.directory and address(cell.directory, base)
+        folder = directory and address(directory, base)
         for phase in record.phases if record else ():
             linked = folder and phase.log and logs.stays_inside(phase.log)
             link = f"{folder}/{_quoted(phase.log or '')}" if linked else None
@@ -47,12 +38,15 @@ class HtmlCell:
 
     @property
     def story(self) -> str:
-        return "; ".join(filter(None, (self.kind if self.changed else "", self.outcome, self.remarks)))
+        return "; ".join(
+            filter(None, (self.kind if self.changed else "", self.cell.outcome, self.cell.remarks))
+        )
 
     @property
     def caption(self) -> str:
         """The small print of a large tile."""
-        said = "; ".join(filter(None, (self.outcome if self.changed else self.time, self.remarks)))
+        cell = self.cell
+        said = "; ".join(filter(None, (cell.outcome if self.changed else cell.time, cell.remarks)))
         return escaping.line(said, 70) or "\xa0"
 
 
@@ -65,8 +59,8 @@ def _quoted(path: str) -> str:
     return quote(os.fsencode(path))
 
 
-def _facts(record: Record) -> list[tuple[str, str]]:
-    tests = Counter(test.status for test in record.tests.values())
+def _facts(cell: ReportedCell, record: Record) -> list[tuple[str, str]]:
+    tests = Counter(test.status for test in cell.tests.values())
     source = record.source
     facts = [
         ("tests", ", ".join(f"{number:,} {status}" for status, number in sorted(tests.items()))),

@@ -4,10 +4,10 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ci_mpi.comparison.status import CellStatus
 from ci_mpi.matrix.cell import DEFAULT_VARIANT, NO_CUDA
 from ci_mpi.matrix.versions import order
-from ci_mpi.reports.roster import Roster
+from ci_mpi.reports.cells import ReportedCell
+from ci_mpi.reports.model import Report
 
 _MOST_COLUMNS = 32  # small tiles across the page
 _NAME_COLUMNS = 6  # the width of a row's name, in tiles
@@ -19,7 +19,7 @@ Package = tuple[str, str, str]  # MPI, version, side
 class Grid:
     packages: dict[Package, list[str]]  # each with its CUDA columns
     rows: dict[
-        tuple[str, str], list[list[list[CellStatus]]]
+        tuple[str, str], list[list[list[ReportedCell]]]
     ]  # (platform, qualifiers) -> by package, by column
     roomy: bool  # its tiles have room for words
 
@@ -32,20 +32,18 @@ class Grid:
         return any(columns != [NO_CUDA] for columns in self.packages.values())
 
 
-def grids(roster: Roster) -> list[Grid]:
+def grids(report: Report) -> list[Grid]:
     """One grid, or several where one would be too wide. A baseline stands left of its candidate."""
     sites: dict[str, set[str]] = defaultdict(set)
-    for cell in roster.cells:
+    for cell in report.cells:
         if cell.record:
             sites[cell.axes.platform].add(cell.record.site)
-    places: dict[Package, dict[str, dict[tuple[str, str], list[CellStatus]]]] = {}
-    for cell in sorted(roster.cells, key=lambda cell: _order(cell, roster)):
+    places: dict[Package, dict[str, dict[tuple[str, str], list[ReportedCell]]]] = {}
+    for cell in sorted(report.cells, key=_order):
         axes = cell.axes
         site = cell.record.site if cell.record and len(sites[axes.platform]) > 1 else ""
         qualifiers = ("" if axes.variant == DEFAULT_VARIANT else axes.variant, site and f"on {site}")
-        column = places.setdefault((axes.mpi, axes.version, roster.side(cell) or ""), {}).setdefault(
-            axes.cuda, {}
-        )
+        column = places.setdefault((axes.mpi, axes.version, cell.side or ""), {}).setdefault(axes.cuda, {})
         column.setdefault((axes.platform, " ".join(filter(None, qualifiers))), []).append(cell)
     groups: list[dict[Package, list[str]]] = []
     for package, toolkits in places.items():
@@ -70,11 +68,11 @@ def grids(roster: Roster) -> list[Grid]:
     return found
 
 
-def _order(cell: CellStatus, roster: Roster) -> tuple[object, ...]:
+def _order(cell: ReportedCell) -> tuple[object, ...]:
     axes = cell.axes
     return (
         axes.mpi,
-        roster.side(cell) == "candidate",
+        cell.side == "candidate",
         order(axes.version),
         axes.cuda != NO_CUDA,
         order(axes.cuda),

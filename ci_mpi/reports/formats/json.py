@@ -6,17 +6,14 @@ import re
 import msgspec
 
 from ci_mpi.comparison.outcome import Change
-from ci_mpi.comparison.status import CellStatus
-from ci_mpi.reports import logs
+from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.roster import Roster
 from ci_mpi.results.record import Record
 
 _ESCAPED = re.compile(r"[^\x00-\x7e]|(?<=##)\[")  # controls among them, and GitHub's marker for a command
 
 
 def render(report: Report) -> str:
-    roster = Roster(report)
     document: dict[str, object] = {"title": report.title}
     if comparison := report.comparison:
         document |= {
@@ -29,7 +26,7 @@ def render(report: Report) -> str:
             "changes": [_change(change) for change in comparison.changes],
             "notes": comparison.notes,
         }
-    document |= {"cells": [_cell(cell, roster) for cell in roster.cells], "warnings": report.warnings}
+    document |= {"cells": [_cell(cell) for cell in report.cells], "warnings": report.warnings}
     # msgspec refuses the surrogates of an undecodable path, but it indents many times faster.
     compact = json.dumps(msgspec.to_builtins(document), ensure_ascii=False).encode(errors="replace")
     return _ESCAPED.sub(_escape, msgspec.json.format(compact).decode()) + "\n"
@@ -53,26 +50,26 @@ def _change(change: Change) -> dict[str, object]:
     }
 
 
-def _cell(cell: CellStatus, roster: Roster) -> dict[str, object]:
+def _cell(cell: ReportedCell) -> dict[str, object]:
     # A cell with no result has the same keys as any other, and is never a pass.
     record = cell.record or Record(
         run="", axes=cell.axes, machine="", runtime="host", status="error", clean=False
     )
-    log = record.failure and logs.of_failure(cell, record.failure)
+    log = cell.failure and cell.log_of(cell.failure)
     return {
         "id": record.id,
         "status": record.status,
         "phase": record.phase,
-        "reused": cell.reused,
-        "failure": record.failure,
-        "gap": None if cell.record else cell.gap or "it has no result",
+        "reused": cell.status.reused,
+        "failure": cell.failure,
+        "gap": None if cell.record else cell.status.gap or "it has no result",
         **msgspec.structs.asdict(cell.axes),
-        "side": roster.side(cell),
+        "side": cell.side,
         "machine": record.machine or None,
         "run": record.run or None,
         "flaky": record.flaky,
-        "known": cell.known,
-        "unexpected_pass": cell.unexpected_pass,
+        "known": cell.status.known,
+        "unexpected_pass": cell.status.unexpected_pass,
         "skip": record.skip,
         "source": record.source,
         "configure": record.configure,
@@ -86,8 +83,8 @@ def _cell(cell: CellStatus, roster: Roster) -> dict[str, object]:
         "loads": record.loads,
         "seconds": round(record.seconds, 3),
         "phases": record.phases,
-        "directory": cell.directory and str(cell.directory),
+        "directory": cell.status.directory and str(cell.status.directory),
         "log": log and str(log),
-        "tests": len(record.tests),
-        "failed_tests": {name: test for name, test in record.tests.items() if test.status == "failed"},
+        "tests": len(cell.tests),
+        "failed_tests": {name: t._asdict() for name, t in cell.tests.items() if t.status == "failed"},
     }

@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from ci_mpi.reports import escaping, table
+from ci_mpi.reports import escaping
 from ci_mpi.reports.budget import Budget, fitted
-from ci_mpi.reports.findings import TONES, Finding, findings
+from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.roster import Roster
-from ci_mpi.reports.wording import count, listed, more
+from ci_mpi.reports.wording import COLUMNS, count, listed, more
 
 COMMENT_LIMIT = 65_000  # GitHub takes 65,536 characters; the rest is for a bot's own marker
 _MARKS = {"bad": ":x:", "unsure": ":warning:", "quiet": ":heavy_minus_sign:", "good": ":white_check_mark:"}
@@ -21,9 +20,7 @@ _OPEN = 8  # lines of a list that are shown unfolded
 
 
 def render(report: Report, limit: int = COMMENT_LIMIT) -> str:
-    roster = Roster(report)
-    found = findings(roster)
-    return fitted(lambda budget: "\n".join(_Page(report, roster, budget).lines(found)), limit)
+    return fitted(lambda budget: "\n".join(_Page(report, budget).lines()), limit)
 
 
 def _code(text: str) -> str:
@@ -36,38 +33,37 @@ def _fence(text: str, shortest: int) -> str:
 
 
 class _Page:
-    def __init__(self, report: Report, roster: Roster, budget: Budget) -> None:
-        self.report, self.roster, self.budget = report, roster, budget
+    def __init__(self, report: Report, budget: Budget) -> None:
+        self.report, self.budget = report, budget
 
-    def lines(self, found: list[Finding]) -> Iterator[str]:
-        roster, budget = self.roster, self.budget
-        verdict = f"{_MARKS[TONES[roster.verdict]]} {roster.verdict.upper()}"
+    def lines(self) -> Iterator[str]:
+        report, found, budget = self.report, self.report.findings, self.budget
+        verdict = f"{_MARKS[report.tone]} {report.verdict.upper()}"
         yield f"## {verdict}: {self.prose(self.report.title)}\n"
-        yield f"**Why:** {self.prose(roster.reason)}\n"
-        for label, text in roster.coverage().items():
+        yield f"**Why:** {self.prose(report.reason)}\n"
+        for label, text in report.coverage.items():
             yield self.fact(label, text)
-        sources = roster.sources()
+        sources = report.sources
         for sha256, location in list(sources.items())[: budget.brief]:
             yield f"- **sha256:** {self.code(sha256)} {self.code(location)}"
         yield from (f"- {text}" for text in more(sources, budget.brief, "source"))
         for finding in found[: budget.findings]:
             yield from self.finding(finding)
-        rest = [(f.kind, f.summary, [roster.name(c) for c in f.cells], ()) for f in found[budget.findings :]]
+        rest = [(f.kind, f.summary, [c.name for c in f.cells], ()) for f in found[budget.findings :]]
         yield from self.briefly("Further findings", rest)
-        notes = self.report.comparison.notes if self.report.comparison else ()
-        yield from self.briefly("Notes", [(n.kind, n.summary, n.cells, n.details) for n in notes])
+        yield from self.briefly("Notes", [(n.kind, n.summary, n.cells, n.details) for n in report.notes])
         yield from self.briefly("Warnings", [("warning", text, (), ()) for text in self.report.warnings])
         yield from self.cells()
 
-    def finding(self, finding: Finding) -> Iterator[str]:
+    def finding(self, finding: ReportedFinding) -> Iterator[str]:
         yield f"\n### {_MARKS[finding.tone]} {finding.kind}: {self.prose(finding.summary)}\n"
-        for label, text in finding.facts(self.roster, self.budget.names).items():
+        for label, text in finding.facts(self.budget.names).items():
             yield self.fact(label, text)
         if finding.log_name:
             yield f"- **log:** {self.code(finding.log_name)}"
         yield from self.fenced(finding.excerpt(self.budget.excerpt))
         yield from self.details(finding.details)
-        yield from self.fenced(finding.commands(self.report.options), "sh")
+        yield from self.fenced(finding.commands, "sh")
 
     def briefly(
         self, title: str, items: Sequence[tuple[str, str, Sequence[str], Sequence[str]]]
@@ -81,16 +77,16 @@ class _Page:
         yield from (f"- {text}" for text in more(items, self.budget.brief))
 
     def cells(self) -> Iterator[str]:
-        rows, left_out = table.rows(self.roster, self.budget.rows)
+        rows, total = self.report.gravest(self.budget.rows), len(self.report.tested)
         if not rows:
             yield ""
             return
-        told = f"The {len(rows):,} gravest of " if left_out else ""
+        told = f"The {len(rows):,} gravest of " if len(rows) < total else ""
         yield f"\n<details{' open' if len(rows) <= 12 else ''}>"
-        yield f"<summary>{told}{count(len(rows) + left_out, 'cell')}</summary>\n"
-        yield f"| {' | '.join(table.HEADERS)} |\n| --- | --- | ---: | --- |"
+        yield f"<summary>{told}{count(total, 'cell')}</summary>\n"
+        yield f"| {' | '.join(COLUMNS)} |\n| --- | --- | ---: | --- |"
         for row in rows:
-            outcome = f"{_MARKS[row.tone]} {self.prose(row.outcome)}"
+            outcome = f"{_MARKS[row.tone]} {self.prose(row.result)}"
             columns = (self.code(row.name), outcome, row.time, self.prose(row.remarks))
             yield "| " + " | ".join(column.replace("|", "\\|") for column in columns) + " |"
         yield "\n</details>\n"

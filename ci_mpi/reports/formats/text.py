@@ -3,11 +3,10 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from ci_mpi.reports import escaping, table
+from ci_mpi.reports import escaping
 from ci_mpi.reports.budget import Budget, fitted
-from ci_mpi.reports.findings import Finding, findings
+from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.roster import Roster
 from ci_mpi.reports.wording import listed, more
 
 MAIL_LIMIT = 140_000  # lists hold mail over 150 KB, headers and a greeting included
@@ -16,65 +15,63 @@ _LABEL = 15
 
 
 def render(report: Report) -> str:
-    roster = Roster(report)
-    found = findings(roster)
-
     def write(budget: Budget) -> str:
-        lines = _lines(report, roster, found, budget)
+        lines = _lines(report, budget)
         return "".join(f"{escaping.line(line.expandtabs(), budget.width).rstrip()}\n" for line in lines)
 
     return fitted(write, MAIL_LIMIT)
 
 
-def _lines(report: Report, roster: Roster, found: list[Finding], budget: Budget) -> Iterator[str]:
-    yield f"Subject: {_subject(report, roster, found)}"
+def _lines(report: Report, budget: Budget) -> Iterator[str]:
+    found = report.findings
+    yield f"Subject: {_subject(report)}"
     yield ""
-    yield f"{roster.verdict.upper()}: {report.title}"
-    yield from _wrapped("", roster.reason, budget)
+    yield f"{report.verdict.upper()}: {report.title}"
+    yield from _wrapped("", report.reason, budget)
     yield ""
-    sources = roster.sources()
+    sources = report.sources
     for sha256, location in list(sources.items())[: budget.brief]:
         yield f"  source: {location}"
         yield f"  sha256: {sha256}"
     yield from _list(more(sources, budget.brief, "source"), 1)
-    for label, text in roster.coverage().items():
+    for label, text in report.coverage.items():
         yield from _wrapped(f"  {label}: ", text, budget)
     for number, finding in enumerate(found[: budget.findings], 1):
-        yield from _finding(number, finding, roster, budget)
+        yield from _finding(number, finding, budget)
     rest = [
-        f"{f.kind}: {f.summary} ({listed(map(roster.name, f.cells), 1)})" for f in found[budget.findings :]
+        f"{f.kind}: {f.summary} ({listed((c.name for c in f.cells), 1)})" for f in found[budget.findings :]
     ]
     yield from _section("Further findings", _list(rest, budget.brief))
     yield from _section("Notes", list(_notes(report, budget)))
     yield from _section("Warnings", _list(report.warnings, budget.brief))
-    rows, left_out = table.rows(roster, budget.rows)
+    rows = report.gravest(budget.rows)
     width = max((len(row.name) for row in rows), default=0)
-    cells = [f"  {r.name:<{width}}  {r.outcome}{f'; {r.remarks}' if r.remarks else ''}" for r in rows]
-    yield from _section("Cells", cells + _list(more(range(left_out), 0, "cell"), 1))
+    cells = [f"  {r.name:<{width}}  {r.result}{f'; {r.remarks}' if r.remarks else ''}" for r in rows]
+    yield from _section("Cells", cells + _list(more(report.tested, len(rows), "cell"), 1))
 
 
-def _subject(report: Report, roster: Roster, found: list[Finding]) -> str:
+def _subject(report: Report) -> str:
     """The version, what went wrong in which phase, and on which platform."""
-    worst = found[0] if found and found[0].tone in ("bad", "unsure") else None
-    cells = worst.cells if worst else roster.tested
+    worst = next((finding for finding in report.findings if finding.tone in ("bad", "unsure")), None)
+    cells = worst.cells if worst else report.tested
     versions = listed((f"{cell.axes.mpi} {cell.axes.version}" for cell in cells), 2) or report.title
     platforms = listed((cell.axes.platform for cell in cells), 3)
     if not worst:
-        passing = listed((c.axes.platform for c in cells if c.record and c.record.status == "passed"), 3)
+        passing = listed((c.axes.platform for c in cells if c.state == "passed"), 3)
         what = f"passes on {passing}" if passing else "nothing passed"
     elif worst.failure and (record := worst.witness.record) and record.phase:
         verb = "fails" if record.status == "failed" else "could not run"
         what = f"{record.phase} {verb} on {platforms} ({worst.failure.cause})"
     else:
         what = f"{worst.kind} on {platforms}"
-    return escaping.line(f"[{roster.verdict}] {versions}: {what}", 200)
+    return escaping.line(f"[{report.verdict}] {versions}: {what}", 200)
 
 
-def _finding(number: int, finding: Finding, roster: Roster, budget: Budget) -> Iterator[str]:
+def _finding(number: int, finding: ReportedFinding, budget: Budget) -> Iterator[str]:
     yield from ("", "-" * _WIDTH)
     yield from _wrapped(f"{number}. ", f"{finding.kind}: {finding.summary}", budget)
     yield ""
-    facts, record = finding.facts(roster, budget.names), finding.witness.record
+    facts, record = finding.facts(budget.names), finding.witness.record
     evidence = record if finding.tone != "good" else None
     if evidence:
         facts["built with"] = ", ".join(f"{name} {version}" for name, version in evidence.uses.items())
@@ -84,7 +81,7 @@ def _finding(number: int, finding: Finding, roster: Roster, budget: Budget) -> I
     if finding.details:
         yield from ("", *_list(finding.details, budget.details))
     if evidence and evidence.configure:
-        yield from ("", f"  Configure line of {roster.name(finding.witness)}:", f"    {evidence.configure}")
+        yield from ("", f"  Configure line of {finding.witness.name}:", f"    {evidence.configure}")
     if evidence and evidence.environment:
         yield from ("", "  Environment:")
         yield from (f"    {name}: {value}" for name, value in list(evidence.environment.items())[:20])
@@ -93,7 +90,7 @@ def _finding(number: int, finding: Finding, roster: Roster, budget: Budget) -> I
 
 
 def _notes(report: Report, budget: Budget) -> Iterator[str]:
-    notes = report.comparison.notes if report.comparison else ()
+    notes = report.notes
     for note in notes[: budget.brief]:
         where = f" ({listed(note.cells, 2)})" if note.cells else ""
         yield from _wrapped("  ", f"{note.kind}: {note.summary}{where}", budget)

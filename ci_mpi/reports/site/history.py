@@ -6,18 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ci_mpi import __version__
-from ci_mpi.comparison.status import CellStatus
-from ci_mpi.reports import logs, wording
-from ci_mpi.reports.findings import TONES, findings, headline
+from ci_mpi.reports import wording
+from ci_mpi.reports.cells import TONES, ReportedCell
 from ci_mpi.reports.formats.html import MARKS, environment
 from ci_mpi.reports.formats.html_cell import address
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.roster import Roster
 from ci_mpi.reports.site import plots
+from ci_mpi.reports.wording import headline
 from ci_mpi.workflows.nightly.ledger import Entry, Night, Reported, Timeline, timelines
 
 NIGHTS = 45  # that fit across the page
-Opener = Callable[[Entry], CellStatus | None]  # gives a cell whose logs are in the site
+Opener = Callable[[Entry], ReportedCell | None]  # gives a cell whose logs are in the site
 
 
 class Tile(NamedTuple):
@@ -36,7 +35,7 @@ class Failing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class TimelineRow:
     name: str
     tiles: list[Tile | None]
     flaky: list[Reported]
@@ -51,7 +50,7 @@ def render(report: Report, nights: Sequence[Night], pages: Collection[str], cell
     lines = timelines(nights, nights[-1].shard)
     several = len({line.site for line in lines if line.site}) > 1
     current = {entry.line for entry in nights[-1].entries}
-    rows: list[Row] = []
+    rows: list[TimelineRow] = []
     failing: list[Failing] = []
     for line, timeline in lines.items():
         name = line.axes.id + (f" on {line.site}" if several and line.site else "")
@@ -59,7 +58,7 @@ def render(report: Report, nights: Sequence[Night], pages: Collection[str], cell
         if any(one.entry.status != "skipped" for one in told.values()):
             tiles = [_tile(told[run], links.get(run)) if run in told else None for run in columns]
             built = [(columns[run], one) for run, one in told.items() if _is_timed(one.entry)]
-            rows.append(Row(name, tiles, _flaky(timeline), plots.curve(built, len(shown))))
+            rows.append(TimelineRow(name, tiles, _flaky(timeline), plots.curve(built, len(shown))))
         if line in current:
             failing += _failing(name, timeline, cell, base)
     return (
@@ -67,8 +66,7 @@ def render(report: Report, nights: Sequence[Night], pages: Collection[str], cell
         .get_template("history.html")
         .render(
             report=report,
-            roster=(roster := Roster(report)),
-            changes=[finding for finding in findings(roster) if finding.kind != "still-failing"],
+            changes=[finding for finding in report.findings if finding.kind != "still-failing"],
             nights=shown,
             links=links,
             rows=sorted(rows, key=lambda row: row.name),
@@ -110,9 +108,9 @@ def _flaky(timeline: Timeline) -> list[Reported]:
 def _failing(name: str, timeline: Timeline, open_cell: Opener, base: Path) -> Iterator[Failing]:
     last = timeline.real[-1].entry if timeline.real else None
     cell = open_cell(last) if last and last.status == "failed" else None
-    if not (cell and cell.record):
+    if not cell:
         return
-    for signature, failure in {f.signature: f for f in cell.record.failures.values()}.items():
-        log = logs.of_failure(cell, failure)
+    for signature, failure in {f.signature: f for f in cell.failures.values()}.items():
+        log = cell.log_of(failure)
         link = address(log, base) if log else None
         yield Failing(name, headline(failure), timeline.spell(signature)[0], timeline.last_pass, link)

@@ -8,11 +8,11 @@ from pathlib import Path
 from ci_mpi import disk
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.errors import UsageError
-from ci_mpi.reports import formats, logs
+from ci_mpi.reports import formats
+from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.site import history
 from ci_mpi.reports.site.anonymizer import Anonymizer
-from ci_mpi.results.record import Record
 from ci_mpi.workflows.nightly.ledger import WHOLE, Entry, Ledger, Night
 from ci_mpi.workflows.project import Project
 
@@ -35,7 +35,7 @@ class Site:
     def publish(self, report: Report, tonight: Night) -> None:
         earlier = self._ledger.read(Night)
         nights = [night for night in earlier if night.shard in (WHOLE, tonight.shard)] + [tonight]
-        report = replace(report, cells=tuple(map(self._with_logs, report.cells)), options=())
+        report = replace(report, statuses=tuple(map(self._with_logs, report.statuses)), options=())
         page = self.root / "nights" / f"{tonight.run}.html"
         self._write(page, formats.render(report, "html", output=page))
         for suffix, format in _LATEST.items():
@@ -50,26 +50,19 @@ class Site:
             if _RUN.fullmatch(run := path.name.removesuffix(".html")) and run not in pages | cited:
                 disk.remove(path)
 
-    def _cell(self, entry: Entry) -> CellStatus | None:
+    def _cell(self, entry: Entry) -> ReportedCell | None:
         record = self._ledger.record(entry)
-        return self._with_logs(CellStatus(record.axes, record)) if record else None
+        return ReportedCell(self._with_logs(CellStatus(record.axes, record))) if record else None
 
     def _with_logs(self, cell: CellStatus) -> CellStatus:
         if not (record := cell.record):
             return cell
         original = self._ledger.store.directory(record)
         copy = self.root / "logs" / original.name
-        for name in _linked(record):
+        for name in ReportedCell(cell).log_names:
             if not (copy / name).exists():
                 disk.write_atomically(copy / name, self._anonymous(disk.read_inside(original, name, 1 << 30)))
         return replace(cell, directory=copy)
 
     def _write(self, path: Path, text: str) -> None:
         disk.write_atomically(path, self._anonymous(text.encode(errors="replace")))
-
-
-def _linked(record: Record) -> set[str]:
-    names = {phase.log for phase in record.phases if phase.log}
-    failures = (record.failure, *record.failures.values())
-    names |= {f"logs/{failure.log}" for failure in failures if failure and failure.log}
-    return set(filter(logs.stays_inside, names))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, TextIO
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.execution.events import Observer
 from ci_mpi.reports import wording
-from ci_mpi.reports.findings import TONES, headline
+from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.terminal import screen
 from ci_mpi.reports.terminal.screen import STYLES, Line
 from ci_mpi.results.record import Record
@@ -110,8 +110,8 @@ class _LiveJournal(_Journal):
 
 
 def _ending(record: Record, counter: str) -> Line:
-    cell = CellStatus(record.axes, record)
-    time = f" ({wording.duration(record.seconds)})" if record.phases else ""
-    why = headline(record.failure) if record.failure else record.skip
-    outcome = (wording.outcome(cell), STYLES[TONES[wording.state(cell)]])
+    cell = ReportedCell(CellStatus(record.axes, record))
+    time = f" ({cell.time})" if cell.time else ""
+    why = wording.headline(cell.failure) if cell.failure else record.skip
+    outcome = (cell.outcome, STYLES[cell.tone])
     return [(counter, "dim"), (f"{record.id}: ", ""), outcome, (time, "dim"), (f": {why}" if why else "", "")]

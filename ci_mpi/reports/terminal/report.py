@@ -7,14 +7,13 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import TextIO
 
-from ci_mpi.reports import escaping, logs, table
+from ci_mpi.reports import escaping, logs
 from ci_mpi.reports.budget import BUDGETS, Budget
-from ci_mpi.reports.findings import TONES, Finding, findings
+from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.roster import Roster
 from ci_mpi.reports.terminal import screen
 from ci_mpi.reports.terminal.screen import STYLES, Line
-from ci_mpi.reports.wording import count, listed, more
+from ci_mpi.reports.wording import COLUMNS, count, listed, more
 
 SCREEN = 40  # lines, which a comparison must fit
 _SIDE = re.compile(r"[\w.+-]+[@=][\w.+-]+")  # as `report --compare` takes it
@@ -22,14 +21,12 @@ _RUN = Budget(findings=20, brief=100, details=0, excerpt=6, names=6, rows=sys.ma
 
 
 def show(report: Report, file: TextIO) -> None:
-    roster = Roster(report)
-    found = findings(roster)
     columns = shutil.get_terminal_size().columns if file.isatty() else sys.maxsize
     for budget in BUDGETS[2:] if report.comparison else (_RUN,):
-        rows = _rows(roster, budget)
-        lines = [*_findings(found, report, roster, budget), *_closing(found, report, roster, budget)]
+        rows = _rows(report, budget)
+        lines = [*_findings(report, budget), *_closing(report, budget)]
         text = screen.lines([[(report.title, "bold")]], file)
-        text += screen.table(table.HEADERS, rows, file) if rows else ""
+        text += screen.table(COLUMNS, rows, file) if rows else ""
         text += screen.lines(lines, file)
         if sum((len(line) - 1) // columns + 1 or 1 for line in escaping.block(text).splitlines()) <= SCREEN:
             break
@@ -41,25 +38,26 @@ def show_table(headers: Sequence[str], rows: Iterable[Sequence[object]], file: T
     screen.write(screen.table(headers, spans, file), file)
 
 
-def _rows(roster: Roster, budget: Budget) -> list[Line]:
-    if len(roster.tested) > budget.rows:  # the findings name the cells that matter
+def _rows(report: Report, budget: Budget) -> list[Line]:
+    if len(report.tested) > budget.rows:  # the findings name the cells that matter
         return []
     return [
         [
             (r.name, ""),
-            (r.outcome, STYLES[r.tone]),
+            (r.result, STYLES[r.tone]),
             (r.time, ""),
             (escaping.line(r.remarks, budget.width), "dim"),
         ]
-        for r in table.rows(roster)[0]
+        for r in report.tested
     ]
 
 
-def _findings(found: list[Finding], report: Report, roster: Roster, budget: Budget) -> Iterator[Line]:
+def _findings(report: Report, budget: Budget) -> Iterator[Line]:
+    found = report.findings
     for finding in found[: budget.findings]:
         yield []
         yield _heading(finding, budget)
-        facts = finding.facts(roster, budget.names)
+        facts = finding.facts(budget.names)
         hint = facts.pop("hint", None)
         for label, text in facts.items():
             yield _fact(label, text)
@@ -70,20 +68,21 @@ def _findings(found: list[Finding], report: Report, roster: Roster, budget: Budg
             yield _fact("log", logs.with_line(finding.log, finding.failure))
         if hint:
             yield _fact("hint", hint)
-        for number, command in enumerate(finding.commands(report.options)):
+        for number, command in enumerate(finding.commands):
             yield _fact("" if number else "next", command, "bold")
     if rest := found[budget.findings :]:
         yield []
         for finding in rest[: budget.brief]:
             yield [
                 *_heading(finding, budget),
-                (f"  {_where([roster.name(c) for c in finding.cells])}", "dim"),
+                (f"  {_where([c.name for c in finding.cells])}", "dim"),
             ]
         if untold := rest[budget.brief :]:
             yield [(f"... and {len(untold):,} more: {listed((f.kind for f in untold), 8)}", "dim")]
 
 
-def _closing(found: list[Finding], report: Report, roster: Roster, budget: Budget) -> Iterator[Line]:
+def _closing(report: Report, budget: Budget) -> Iterator[Line]:
+    found = report.findings
     yield []
     trimmed = len(found) > budget.findings or any(len(f.details) > budget.details for f in found)
     if comparison := report.comparison:
@@ -104,9 +103,9 @@ def _closing(found: list[Finding], report: Report, roster: Roster, budget: Budge
     if comparison:
         if comparison.sources:
             yield [("sha256: ", "dim"), (listed(comparison.sources, budget.names), "")]
-        for label, text in roster.coverage().items():
+        for label, text in report.coverage.items():
             yield [(f"{label}: ", "dim"), (text, "")]
-    yield [(roster.verdict.upper(), f"bold {STYLES[TONES[roster.verdict]]}"), (f": {roster.reason}", "")]
+    yield [(report.verdict.upper(), f"bold {STYLES[report.tone]}"), (f": {report.reason}", "")]
 
 
 def _in_full(report: Report) -> str:
@@ -121,7 +120,7 @@ def _in_full(report: Report) -> str:
     )
 
 
-def _heading(finding: Finding, budget: Budget) -> Line:
+def _heading(finding: ReportedFinding, budget: Budget) -> Line:
     return [
         (finding.kind, STYLES[finding.tone]),
         (f": {escaping.line(finding.summary, budget.width)}", "bold"),

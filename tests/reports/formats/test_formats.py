@@ -224,7 +224,7 @@ def test_a_log_name_cannot_lead_out_of_its_record(tmp_path: Path, name: str) -> 
 def test_a_failure_outside_the_comparison_is_still_told(tmp_path: Path, format: str) -> None:
     report = samples.compared([(samples.cell(tmp_path, version="1.0"), samples.cell(tmp_path))], [])
     stray = samples.cell(tmp_path, version="3.0", failure=samples.FULL_DISK)
-    assert samples.FULL_DISK.hint in written(replace(report, cells=(*report.cells, stray)), format)
+    assert samples.FULL_DISK.hint in written(replace(report, statuses=(*report.statuses, stray)), format)
 
 
 def test_the_manual_lists_every_json_key(tmp_path: Path) -> None:

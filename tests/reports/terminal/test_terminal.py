@@ -41,10 +41,10 @@ def test_one_cause_is_told_once_with_where_to_look_and_what_to_type(tmp_path: Pa
     told = text[text.index("failed: prototype-conflict") : text.index("flaky: ")]
     assert "i386/openmpi-2.0/nocuda, armhf/openmpi-2.0/nocuda" in told
     assert "atomic.h:40" in told and samples.CONFLICT.hint in told
-    assert f"{report.cells[3].directory}/make.log:3\n" in told
+    assert f"{report.statuses[3].directory}/make.log:3\n" in told
     for verb in ("shell", "repro", "remedy"):
         assert f"ci-mpi {verb} i386/openmpi-2.0/nocuda --results 'my results'\n" in told
-    assert f"{report.cells[7].directory}/logs/ring.log:1\n" in text
+    assert f"{report.statuses[7].directory}/logs/ring.log:1\n" in text
     assert "ci-mpi doctor --results" in text and "ci-mpi shell rocky-9" not in text
     assert "\x1b" not in text
 
@@ -55,7 +55,7 @@ def test_one_cause_is_told_once_with_where_to_look_and_what_to_type(tmp_path: Pa
     + [(cells, "INCOMPLETE") for cells in ([0, 6], [0, 9], [])],
 )
 def test_the_last_line_is_never_a_false_green(tmp_path: Path, cells: list[int], verdict: str) -> None:
-    every = samples.run(tmp_path).cells
+    every = samples.run(tmp_path).statuses
     assert shown(Report("Run", tuple(every[n] for n in cells))).splitlines()[-1].startswith(f"{verdict}: ")
 
 

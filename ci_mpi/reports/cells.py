@@ -1,0 +1,134 @@
+"""A cell as every report tells it: its name, its side of a comparison, its tests and its logs."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from ci_mpi.comparison.outcome import INCOMPLETE, NO_GO, Comparison, Pair
+from ci_mpi.comparison.status import CellStatus
+from ci_mpi.diagnosis.failure import Failure
+from ci_mpi.reports import logs, wording
+
+Tone = Literal["bad", "unsure", "quiet", "good"]
+TONES: dict[str, Tone] = {  # gravest first
+    **dict.fromkeys((*NO_GO, "no-go", "failed", "flaky"), "bad"),
+    **dict.fromkeys((*INCOMPLETE, "incomplete", "error", "missing"), "unsure"),
+    **dict.fromkeys(("still-failing", "known", "skipped"), "quiet"),
+    **dict.fromkeys(("fixed", "go", "passed"), "good"),
+}
+
+
+class ReportedTest(NamedTuple):
+    """Its fields are those of `failed_tests` in the JSON report."""
+
+    status: str
+    failure: Failure | None
+    flaky: bool
+    phase: str | None
+
+
+class ReportedCell:
+    def __init__(self, status: CellStatus) -> None:
+        self.status, self.axes, self.record = status, status.axes, status.record
+        self.state, self.outcome = wording.state(status), wording.outcome(status)
+        self.remarks = "; ".join(wording.remarks(status))
+        self.time = wording.duration(self.record.seconds) if self.record and self.record.phases else ""
+        # A CellIndex fills these in from the other cells.
+        self.name = status.axes.id
+        self.side: Literal["baseline", "candidate"] | None = None
+        self.changes: list[str] = []  # the kinds that touch a candidate, gravest first
+
+    @property
+    def kind(self) -> str:
+        """The gravest change that stands against it, or else its state."""
+        return next((kind for kind in self.changes if kind != "fixed"), self.state)
+
+    @property
+    def tone(self) -> Tone:
+        """A build that passed and must not ship is not shown in green."""
+        return TONES[self.kind]
+
+    @property
+    def result(self) -> str:
+        """Such as `failed in make (regression)`."""
+        return self.outcome + (f" ({', '.join(self.changes)})" if self.changes else "")
+
+    @cached_property
+    def tests(self) -> dict[str, ReportedTest]:
+        tests = self.record.tests if self.record else {}
+        return {name: ReportedTest(t.status, t.failure, t.flaky, t.phase) for name, t in tests.items()}
+
+    @property
+    def failures(self) -> dict[str | None, Failure]:
+        """Each failed test's failure by its name, or under None the one that ended the cell."""
+        return self.record.failures if self.record else {}
+
+    @property
+    def failure(self) -> Failure | None:
+        """The one that stands for the whole cell."""
+        return self.record.failure if self.record else None
+
+    def log_of(self, failure: Failure) -> Path | None:
+        """The log that the failure's line number counts in."""
+        if failure.log:
+            return logs.beside(self.status, f"logs/{failure.log}")
+        if not (record := self.record):
+            return None
+        name = next((test.phase for test in self.tests.values() if test.failure == failure), None)
+        ended = [phase for phase in record.phases if phase.name == (name or record.phase)]
+        failed = [phase for phase in ended + list(record.phases) if not phase.passed] or ended
+        return logs.beside(self.status, failed[0].log) if failed else None
+
+    @property
+    def log_names(self) -> set[str]:
+        """Every file in its directory that a report may link."""
+        names = {phase.log for phase in self.record.phases if phase.log} if self.record else set()
+        names |= {f"logs/{f.log}" for f in (self.failure, *self.failures.values()) if f and f.log}
+        return set(filter(logs.stays_inside, names))
+
+
+class CellIndex:
+    """A report's cells, each once, with their names, sides and changes."""
+
+    def __init__(self, statuses: Iterable[CellStatus], comparison: Comparison | None) -> None:
+        self._cells = {_key(status): ReportedCell(status) for status in statuses}
+        self._gaps = {(*c.axes.lineage, package(c)): c for c in self._cells.values() if not c.record}
+        for baseline, candidate in map(self.sides, comparison.pairs if comparison else ()):
+            if baseline:
+                baseline.side = baseline.side or "baseline"
+            candidate.side = "candidate"
+        for change in comparison.changes if comparison else ():
+            for _, candidate in map(self.sides, change.pairs):
+                if change.kind not in candidate.changes:
+                    candidate.changes.append(change.kind)
+        self.cells = list(self._cells.values())
+        sites: dict[str, set[str]] = defaultdict(set)
+        for cell in self.cells:
+            if cell.record:
+                sites[cell.axes.id].add(cell.record.site)
+        for cell in self.cells:
+            if cell.record and cell.record.site and len(sites[cell.axes.id]) > 1:
+                cell.name += f" on {cell.record.site}"
+
+    def sides(self, pair: Pair) -> tuple[ReportedCell | None, ReportedCell]:
+        """A pair's baseline and candidate."""
+        candidate = self._cell(CellStatus(pair.axes, pair.candidate, gap=pair.gap))
+        if pair.baseline:
+            return self._cell(CellStatus(pair.baseline.axes, pair.baseline)), candidate
+        return self._gaps.get((*pair.axes.lineage, pair.against)), candidate
+
+    def _cell(self, status: CellStatus) -> ReportedCell:
+        if (key := _key(status)) not in self._cells:
+            self._cells[key] = ReportedCell(status)
+        return self._cells[key]
+
+
+def package(cell: ReportedCell) -> str:
+    """Such as mpich@4.2.1."""
+    return f"{cell.axes.mpi}@{cell.axes.version}"
+
+
+def _key(cell: CellStatus) -> tuple[str, ...]:
+    return (cell.axes.id, cell.record.machine, cell.record.run) if cell.record else (cell.axes.id,)
