@@ -56,12 +56,6 @@ def _end_with(parent: int) -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _tags(cell: Cell) -> list[str]:
-    axes = cell.axes
-    cuda = [f"cuda-{axes.cuda}", "cuda"] if cell.cuda else ["nocuda"]
-    return [axes.platform, axes.mpi, f"{axes.mpi}-{axes.version}", axes.version, *cuda, axes.variant]
-
-
 def _add(
     name: str, summary: str, words: Sequence[str], *, default: bool = False, cell: Cell | None = None
 ) -> None:
@@ -77,5 +71,5 @@ def _add(
             session.skip(" ".join(cell.skip.split()))
 
     run.__doc__ = summary
-    tags = _tags(cell) if cell else []
+    tags = cell.axes.tags if cell else []
     nox.session(name=name, python=False, tags=tags, default=default, allow_parallel=bool(cell))(run)

@@ -12,7 +12,6 @@ from ci_mpi.matrix.selection import Shard
 from ci_mpi.reports import escaping
 
 _GITHUB_JOBS = 256
-_AXES = ("platform", "mpi", "version", "cuda", "variant")
 
 
 def main(args: Namespace) -> int:
@@ -48,8 +47,7 @@ def _place(cell: Cell) -> str:
 
 
 def _entry(cell: Cell, *, commands: bool) -> dict[str, object]:
-    axes = cell.axes
-    entry = {"id": axes.id, **{axis: getattr(axes, axis) for axis in _AXES}, "skip": cell.skip}
+    entry: dict[str, object] = {"id": cell.id, **cell.axes.values, "skip": cell.skip}
     return entry | {"commands": _listing(cell)} if commands else entry
 
 

@@ -1,8 +1,12 @@
 """A cell: one build, with every setting resolved."""
 
+import re
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
+
+from ci_mpi.matrix import names, versions
 
 NO_CUDA = "none"
 DEFAULT_VARIANT = "default"
@@ -24,9 +28,49 @@ class Axes(Struct, frozen=True):
         return f"{self.platform}/{self.mpi}-{self.version}/{cuda}{variant}"
 
     @property
+    def values(self) -> dict[str, str]:
+        """By the name of each axis."""
+        return {name: getattr(self, name) for name in AXES}
+
+    @property
     def lineage(self) -> tuple[str, ...]:
         """The axes without the version under test."""
-        return (self.platform, self.mpi, self.cuda, self.variant, self.branch or "")
+        return (*(getattr(self, name) for name in AXES if name != "version"), self.branch or "")
+
+    @property
+    def tags(self) -> list[str]:
+        """What `nox -t` selects the cell by."""
+        return [tag for axis in AXES.values() for tag in axis.tags(self)]
+
+
+class Axis(Struct, frozen=True):
+    name: str  # its field in Axes, and its key in `exclude`, `extra` and JSON
+    tags: Callable[[Axes], list[str]]
+    spell: Callable[[str], str] = str  # a value as typed -> as Axes holds it
+    default: str | None = None  # None: an `extra` must give it
+    comparable: bool = False  # `compare` takes NAME=VALUE
+
+
+def _cuda_name(text: str) -> str:
+    if text.lower() in ("none", "nocuda", "null", "~", "", "no", "false", "off"):
+        return NO_CUDA
+    return versions.as_typed(re.sub(r"(?i)^cuda-?(?=\d)", "", text))
+
+
+def _cuda_tags(axes: Axes) -> list[str]:
+    return ["nocuda"] if axes.cuda == NO_CUDA else [f"cuda-{axes.cuda}", "cuda"]
+
+
+AXES = {
+    axis.name: axis
+    for axis in (
+        Axis("platform", lambda axes: [axes.platform], comparable=True),
+        Axis("mpi", lambda axes: [axes.mpi], names.squeezed),
+        Axis("version", lambda axes: [f"{axes.mpi}-{axes.version}", axes.version], versions.as_typed),
+        Axis("cuda", _cuda_tags, _cuda_name, NO_CUDA, comparable=True),
+        Axis("variant", lambda axes: [axes.variant], default=DEFAULT_VARIANT, comparable=True),
+    )
+}
 
 
 class Platform(Struct, frozen=True):

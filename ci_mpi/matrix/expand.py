@@ -9,14 +9,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ci_mpi.errors import UsageError, suggestion
-from ci_mpi.matrix import document, packages, values, versions
-from ci_mpi.matrix.cell import DEFAULT_VARIANT, NO_CUDA, Axes, Cell, Check, Cuda, Package
+from ci_mpi.matrix import document, names, packages, values
+from ci_mpi.matrix.cell import AXES, DEFAULT_VARIANT, NO_CUDA, Axes, Cell, Check, Cuda, Package
 from ci_mpi.matrix.document import reject
 from ci_mpi.matrix.packages import Catalogue
 from ci_mpi.matrix.spec import ExcludeSpec, ExtraSpec, MatrixSpec, PackageSpec, PlatformSpec, Settings
 
 MAX_CELLS = 100_000
-_SPELLINGS = {"mpi": values.squeezed, "version": versions.as_typed, "cuda": values.cuda_name}
 
 
 class Matrix:
@@ -90,7 +89,7 @@ class Matrix:
         for extra in self.spec.extra:
             label, version = self._extra_version(extra)
             if label not in self.mpis:
-                if label not in values.built_in_recipes():
+                if label not in names.built_in_recipes():
                     reject(extra.mpi, f"there is no MPI '{label}'. {suggestion(label, self.mpis)}")
                 self.mpis[label] = Catalogue(extra.mpi, PackageSpec(where=extra.where), self.base)
             mpi = self.mpis[label]
@@ -158,7 +157,7 @@ class Matrix:
     def _used(self, cell: Cell, key: str, choice: str) -> Package:
         if values.is_path(choice):
             label = values.package_name(key)
-            known = label in self.dependencies or label in values.built_in_recipes()
+            known = label in self.dependencies or label in names.built_in_recipes()
             recipe = self._dependency_catalogue(key).recipe if known else "autotools"
             return Package(label, "site", recipe, installed=values.path(choice, self.base))
         return self.dependency(cell, self._dependency_catalogue(key).package(values.version(choice)))
@@ -208,12 +207,12 @@ class _Exclude:
     def __init__(self, spec: ExcludeSpec) -> None:
         self.where, self.reason, self.used = spec.where, str(spec.reason) or "excluded", False
         self.patterns = {
-            axis: re.compile("|".join(translate(_SPELLINGS.get(axis, str)(glob)) for glob in globs))
-            for axis in ("platform", "mpi", "version", "cuda", "variant")
-            if (globs := getattr(spec, axis))
+            name: re.compile("|".join(translate(axis.spell(glob)) for glob in globs))
+            for name, axis in AXES.items()
+            if (globs := getattr(spec, name))
         }
         if not self.patterns:
-            raise UsageError(f"{spec.where}: an exclude needs a platform, mpi, version, cuda or variant")
+            raise UsageError(f"{spec.where}: an exclude needs one of {', '.join(AXES)}")
 
     def matches(self, axes: Axes, *, any_version: bool = False) -> bool:
         for axis, pattern in self.patterns.items():

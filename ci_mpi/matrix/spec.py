@@ -1,9 +1,10 @@
 """The keys of matrix.yaml, as they are written."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec import field
+from msgspec import NODEFAULT, defstruct, field
 
+from ci_mpi.matrix.cell import AXES
 from ci_mpi.matrix.document import Section
 
 
@@ -97,21 +98,19 @@ class DownstreamSpec(BuildSettings, frozen=True, kw_only=True):
     cells: tuple[str, ...] = ("*",)
 
 
-class ExcludeSpec(Section, frozen=True, kw_only=True):
-    platform: tuple[str, ...] = ()
-    mpi: tuple[str, ...] = ()
-    version: tuple[str, ...] = ()
-    cuda: tuple[str, ...] = ()
-    variant: tuple[str, ...] = ()
+def _section(keys: list[tuple[str, Any, Any]]) -> Any:
+    return defstruct("AxisKeys", keys, bases=(Section,), frozen=True, kw_only=True)
+
+
+_AxisGlobs = _section([(name, tuple[str, ...], ()) for name in AXES])
+_AxisValues = _section([(axis.name, str, axis.default or NODEFAULT) for axis in AXES.values()])
+
+
+class ExcludeSpec(_AxisGlobs, frozen=True, kw_only=True):  # type: ignore[misc, valid-type, call-arg]
     reason: str = "excluded by the matrix"
 
 
-class ExtraSpec(Section, frozen=True, kw_only=True):
-    platform: str
-    mpi: str
-    version: str
-    cuda: str = "none"
-    variant: str = "default"
+class ExtraSpec(_AxisValues, frozen=True, kw_only=True):  # type: ignore[misc, valid-type, call-arg]
     force: bool = False
 
 

@@ -4,26 +4,21 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote
 
 from ci_mpi.errors import UsageError, suggestion
 from ci_mpi.matrix import versions
-from ci_mpi.matrix.cell import NO_CUDA, PUBLISHER, Cuda, Platform, RuntimeName, Source
+from ci_mpi.matrix.cell import AXES, NO_CUDA, PUBLISHER, Cuda, Platform, RuntimeName, Source
 from ci_mpi.matrix.document import reject
+from ci_mpi.matrix.names import built_in_recipes, squeezed
 from ci_mpi.matrix.spec import PlatformSpec, SourceSpec
 
 T = TypeVar("T")
-RECIPES = Path(__file__).parent.parent / "recipes"
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,99}")
 _ARCHES = {"x86_64": "amd64", "386": "i386", "i686": "i386", "aarch64": "arm64", "ppc64el": "ppc64le"}
-
-
-@cache
-def built_in_recipes() -> list[str]:
-    return sorted(path.stem for path in RECIPES.glob("*.yaml") if not path.stem.startswith("_"))
+cuda_name = AXES["cuda"].spell
 
 
 def name(text: str, of: str) -> str:
@@ -31,12 +26,6 @@ def name(text: str, of: str) -> str:
         rule = "up to 100 letters, digits and ._+-, starting with a letter or digit"
         reject(text, f"'{text[:120]}' can't be the name of {of}: use {rule}")
     return str(text)
-
-
-def squeezed(text: str) -> str:
-    """`OpenMPI` and `Open MPI` are openmpi. Other names stay as typed."""
-    plain = re.sub(r"[-_ ]", "", text).lower()
-    return plain if plain in built_in_recipes() else text
 
 
 def package_name(text: str) -> str:
@@ -126,12 +115,6 @@ def sources(specs: Sequence[SourceSpec], sha256: str | None, base: Path, of: str
 def for_version(template: str, of: str) -> str:
     fields = {"version": of, "series": versions.series(of), "release": versions.release_of(of)}
     return re.sub(r"\{(version|series|release)\}", lambda match: fields[match[1]] or of, template)
-
-
-def cuda_name(text: str) -> str:
-    if text.lower() in ("none", "nocuda", "null", "~", "", "no", "false", "off"):
-        return NO_CUDA
-    return versions.as_typed(re.sub(r"(?i)^cuda-?(?=\d)", "", text))
 
 
 def cuda(item: str | Mapping[str, str], base: Path) -> Cuda | None:

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import field
 
 from ci_mpi.errors import UsageError
-from ci_mpi.matrix import document, values, versions
+from ci_mpi.matrix import document, names, values, versions
 from ci_mpi.matrix.cell import PUBLISHER, Cell, Package, Source
 from ci_mpi.matrix.document import Section
 
@@ -112,7 +112,7 @@ class Recipe(Section, frozen=True, kw_only=True):
 @cache
 def load(name: str, extended_by: tuple[str, ...] = ()) -> Recipe:
     """A built-in recipe by its name, or a file by its absolute path."""
-    path = Path(name) if name.startswith("/") else values.RECIPES / f"{name}.yaml"
+    path = Path(name) if name.startswith("/") else names.RECIPES / f"{name}.yaml"
     if name in extended_by:
         raise UsageError(f"{path}: recipes extend each other in a circle")
     recipe = document.read(path, Recipe)
