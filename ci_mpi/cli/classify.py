@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 import textwrap
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from ci_mpi.errors import UsageError
 
 
 def main(args: argparse.Namespace) -> int:
+    gc.freeze()  # Searching the imported modules for garbage would be a tenth of a short run.
     if args.build_dir and not args.build_dir.is_dir():
         raise UsageError(f"--build-dir {args.build_dir} is not a directory")
     if args.matrix:

@@ -5,16 +5,18 @@ from __future__ import annotations
 import functools
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, cast
 
 import msgspec
-import yaml
+from msgspec.structs import asdict, replace
 
 from ci_mpi import __version__
 from ci_mpi.diagnosis import patterns
 from ci_mpi.errors import UsageError
+from ci_mpi.matrix import document
+from ci_mpi.matrix.document import NOT_KEYS, Section
 
 UNKNOWN = "unknown"
 Role = Literal[
@@ -26,11 +28,7 @@ _UNSEARCHED = ("harmless", "progress", "finished", "wording")
 _T = TypeVar("_T")
 
 
-class _Entry(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    pass
-
-
-class Remedy(_Entry, frozen=True, kw_only=True):
+class Remedy(Section, frozen=True, kw_only=True):
     """A workaround worth trying. Values in `env` are appended to the cell's own."""
 
     env: dict[str, str] = {}
@@ -39,7 +37,7 @@ class Remedy(_Entry, frozen=True, kw_only=True):
     subject: str = ""  # only for subjects that match
 
 
-class FailureClass(_Entry, frozen=True, kw_only=True):
+class FailureClass(Section, frozen=True, kw_only=True):
     """A class of failure."""
 
     meaning: str
@@ -50,13 +48,13 @@ class FailureClass(_Entry, frozen=True, kw_only=True):
     remedies: tuple[Remedy, ...] = ()
 
 
-class KnownLibrary(_Entry, frozen=True, kw_only=True):
+class KnownLibrary(Section, frozen=True, kw_only=True):
     name: str
     symbols: str
     cause: str = msgspec.field(name="class", default="missing-link-library")
 
 
-class Rule(_Entry, frozen=True, kw_only=True):
+class Rule(Section, frozen=True, kw_only=True):
     match: tuple[str, ...]
     cause: str = msgspec.field(name="class", default=UNKNOWN)
     role: Role = "cause"
@@ -75,22 +73,27 @@ class Rule(_Entry, frozen=True, kw_only=True):
     own_fault: bool = False
 
 
+class _RuleFile(Section, frozen=True, kw_only=True):
+    terms: dict[str, str] = {}
+    classes: dict[str, FailureClass] = {}
+    libraries: tuple[KnownLibrary, ...] = ()
+    rules: tuple[Rule, ...] = ()
+
+
 class Rulebook:
     """Rules in order of precedence: users' files first, then ours by file name."""
 
     def __init__(self, extra: Sequence[Path]) -> None:
-        self.classes: dict[str, FailureClass] = {}
-        self.libraries: list[KnownLibrary] = []
-        self.rules: list[Rule] = []
-        self._terms: dict[str, str] = {}
+        ours = [document.read(path, _RuleFile, bundled=True) for path in _built_in()]
+        theirs = [document.read(path, _RuleFile, may_be_empty=True) for path in extra]
+        terms = {name: text for file in ours + theirs for name, text in file.terms.items()}
+        self.classes = _plain({name: kind for file in ours + theirs for name, kind in file.classes.items()})
+        self.libraries = [_plain(library, terms) for file in theirs + ours for library in file.libraries]
+        self.rules = [_plain(rule, terms) for file in theirs + ours for rule in file.rules]
+        # Compiling our own patterns up front would double the start-up time, so a test does that.
+        for file in theirs:
+            self._check(file, terms)
         self.digest = digest(extra)
-        ours = [_File(path) for path in _built_in()]
-        theirs = [_File(path) for path in extra]
-        for file in ours + theirs:
-            self._terms.update(file.mapping("terms", str))
-            self.classes.update(file.mapping("classes", FailureClass))
-        for file in theirs + ours:
-            self._add(file, trusted=file in ours)
 
         triggers: dict[str, list[tuple[int, int]]] = {}
         self.harmless: list[tuple[int, int]] = []
@@ -102,27 +105,25 @@ class Rulebook:
                     triggers.setdefault(rule.within or pattern, []).append((position, index))
         self._triggers = triggers
 
-    def _add(self, file: _File, *, trusted: bool) -> None:
-        """Compiling our own patterns up front would double the start-up time, so a test does that."""
-        for node in file.items("rules"):
-            rule = file.convert(node, Rule, self._terms)
-            self.rules.append(rule)
-            if not trusted:
-                self._check(file, node, (rule.cause, *rule.explains), rule_patterns(rule))
-                if any(patterns.search(pattern, "") for pattern in rule.match):
-                    raise file.error(node, "a pattern under `match` matches every line")
-        for node in file.items("libraries"):
-            library = file.convert(node, KnownLibrary, self._terms)
-            self.libraries.append(library)
-            if not trusted:
-                self._check(file, node, (library.cause,), (library.symbols,))
+    def _check(self, file: _RuleFile, terms: dict[str, str]) -> None:
+        for rule in _plain(file.rules, terms):
+            self._check_entry(rule, (rule.cause, *rule.explains), rule_patterns(rule))
+            if any(patterns.search(pattern, "") for pattern in rule.match):
+                raise UsageError(f"{rule.where}: a pattern under `match` matches every line")
+        for library in _plain(file.libraries, terms):
+            self._check_entry(library, (library.cause,), (library.symbols,))
+        for remedy in (remedy for kind in file.classes.values() for remedy in kind.remedies):
+            self._check_entry(remedy, (), (remedy.subject,))
 
-    def _check(self, file: _File, node: yaml.Node, causes: Sequence[str], regexes: Sequence[str]) -> None:
+    def _check_entry(self, entry: Section, causes: Sequence[str], regexes: Sequence[str]) -> None:
         for cause in causes:
             if cause not in self.classes:
-                raise file.error(node, f"unknown class {cause!r}; define it under `classes`")
-        for regex in regexes:
-            file.check(node, regex)
+                raise UsageError(f"{entry.where}: unknown class {cause!r}; define it under `classes`")
+        try:
+            for regex in regexes:
+                patterns.check(regex)
+        except ValueError as error:
+            raise UsageError(f"{entry.where}: {error}") from None
 
     @functools.cached_property
     def sieve(self) -> patterns.Sieve:
@@ -169,75 +170,24 @@ def _read(path: Path) -> bytes:
         raise UsageError(f"cannot read the rules in {path}: {error.strerror}") from None
 
 
-class _File:
-    """One YAML file, kept as nodes so that every complaint has a line."""
+def _plain(value: _T, terms: dict[str, str] | None = None) -> _T:
+    """With terms expanded, and with ordinary strings, which a record can store."""
+    found: Any = value
+    if isinstance(value, str):
+        found = _expanded(value, terms) if terms and "<<" in value else str(value)
+    elif isinstance(value, tuple):
+        found = tuple(_plain(item, terms) for item in value)
+    elif isinstance(value, dict):
+        found = {str(key): _plain(item, terms) for key, item in value.items()}
+    elif isinstance(value, Section):
+        given = ((name, item) for name, item in asdict(value).items() if item and name not in NOT_KEYS)
+        found = replace(value, **{name: _plain(item, terms) for name, item in given})
+    return cast(_T, found)
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            root = yaml.compose(_read(path), Loader=yaml.CBaseLoader)
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise UsageError(f"{path}:{line}: {error.problem}") from None
-        except yaml.YAMLError as error:
-            raise UsageError(f"{path}:1: {error}") from None
-        self._sections = self._pairs(root) if root else {}
-        for name, node in self._sections.items():
-            if name not in ("terms", "classes", "libraries", "rules"):
-                raise self.error(node, f"unknown section {name!r}; use classes, rules, libraries or terms")
 
-    def error(self, node: yaml.Node, problem: str) -> UsageError:
-        return UsageError(f"{self._path}:{node.start_mark.line + 1}: {problem}")
-
-    def check(self, node: yaml.Node, regex: str) -> None:
-        try:
-            patterns.check(regex)
-        except ValueError as error:
-            raise self.error(node, str(error)) from None
-
-    def items(self, section: str) -> list[yaml.Node]:
-        node = self._sections.get(section)
-        if node is not None and not isinstance(node, yaml.SequenceNode):
-            raise self.error(node, f"`{section}` must be a list")
-        return node.value if node else []
-
-    def mapping(self, section: str, shape: type[_T]) -> Iterator[tuple[str, _T]]:
-        for name, node in self._pairs(self._sections[section]).items() if section in self._sections else ():
-            entry = self.convert(node, shape, None)
-            for remedy in entry.remedies if isinstance(entry, FailureClass) else ():
-                self.check(node, remedy.subject)
-            yield name, entry
-
-    def convert(self, node: yaml.Node, shape: type[_T], terms: dict[str, str] | None) -> _T:
-        try:
-            return msgspec.convert(self._plain(node, terms, depth=0), shape, strict=False)
-        except msgspec.ValidationError as error:
-            raise self.error(node, str(error)) from None
-
-    def _pairs(self, node: yaml.Node) -> dict[str, yaml.Node]:
-        if not isinstance(node, yaml.MappingNode):
-            raise self.error(node, "expected a mapping")
-        pairs: dict[str, yaml.Node] = {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode) or key.value in pairs:
-                raise self.error(key, "a key must be text, and appear once")
-            pairs[key.value] = value
-        return pairs
-
-    def _plain(self, node: yaml.Node, terms: dict[str, str] | None, depth: int) -> Any:
-        if depth > 4:  # deeper than the schema goes; also ends recursive aliases
-            raise self.error(node, "nested too deeply")
-        if isinstance(node, yaml.SequenceNode):
-            return [self._plain(item, terms, depth + 1) for item in node.value]
-        if isinstance(node, yaml.MappingNode):
-            plain = {key: self._plain(value, terms, depth + 1) for key, value in self._pairs(node).items()}
-            if isinstance(plain.get("match"), str):
-                plain["match"] = [plain["match"]]
-            return plain
-        if terms is None:
-            return node.value
-        expand = functools.partial(re.sub, r"<<([a-z-]+)>>", lambda term: f"(?:{terms[term[1]]})")
-        try:
-            return expand(expand(node.value))  # a term may use others
-        except KeyError as error:
-            raise self.error(node, f"unknown term {error}") from None
+def _expanded(text: str, terms: dict[str, str]) -> str:
+    expand = functools.partial(re.sub, r"<<([a-z-]+)>>", lambda term: f"(?:{terms[term[1]]})")
+    try:
+        return expand(expand(str(text)))  # a term may use others
+    except KeyError as error:
+        document.reject(text, f"unknown term {error}")

@@ -58,7 +58,8 @@ class Section(msgspec.Struct, frozen=True, kw_only=True):
 NOT_KEYS = Section.__struct_fields__
 
 
-def read(path: Path, shape: type[T]) -> T:
+def read(path: Path, shape: type[T], *, may_be_empty: bool = False, bundled: bool = False) -> T:
+    """A `bundled` file is ci-mpi's own, and is spared the pass that measures its depth."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -67,13 +68,16 @@ def read(path: Path, shape: type[T]) -> T:
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB")
     try:
-        _check_depth(path, data)
+        if not bundled:
+            _check_depth(path, data)
         root = yaml.compose(data, _LOADER)
     except yaml.MarkedYAMLError as error:
         raise UsageError(_syntax_error(path, data, error)) from None
     except yaml.reader.ReaderError as error:
         line = data[: error.position].count(b"\n") + 1
         raise UsageError(f"{path}:{line}: {error.reason}. Save the file as UTF-8 text.") from None
+    if root is None and may_be_empty:
+        return shape()
     if root is None:
         raise UsageError(f"{path}:1: the file is empty")
     value: T = _Decoder(path).decode(root, shape_of(shape), "the file")

@@ -4,10 +4,11 @@ import os
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from ci_mpi.diagnosis import patterns, rulebook
-from ci_mpi.diagnosis.classify import rules_digest
+from ci_mpi.diagnosis.classify import remedies, rules_digest
 from ci_mpi.errors import UsageError
 
 DOCS = Path(__file__).parents[2] / "docs/causes.md"
@@ -55,15 +56,37 @@ def test_the_docs_example_works(classify, tmp_path):
         ("rules:\n  - {mach: a}", ":2: .*mach"),
         ("rules:\n  - {match: 'a*'}", ":2: .*every line"),
         ("rules:\n  - {match: <<nope>>}", ":2: unknown term"),
-        ("rule: []", ":1: unknown section"),
+        ("rule: []", ":1: unknown key 'rule'.*rules"),
+        ("classes:\n  a: {meaning: b}", ":2: .*needs the key 'hint'"),
+        ("classes:\n  a:\n    meaning: b\n    hint: c\n    remedies: [{subject: '('}]", ":5: bad regular"),
         ("rules: [\n", ":2: "),
-        ("rules: &a [*a]", ":1: nested too deeply"),
+        ("rules: &a [*a]", ":1: .*takes 'key: value' entries"),
     ],
 )
 def test_bad_rules_are_refused_with_their_line(classify, tmp_path, text, complaint):
     (tmp_path / "bad.yaml").write_text(text)
     with pytest.raises(UsageError, match=f"bad.yaml{complaint}"):
         classify("", rules=[tmp_path / "bad.yaml"])
+
+
+def test_every_section_of_a_users_file_is_used(classify, tmp_path):
+    rules = [tmp_path / "site.yaml", tmp_path / "empty.yaml"]
+    rules[0].write_text("""
+        terms: {number: '[0-9]+', seat: 'seat <<number>>'}
+        classes:
+          taken: {meaning: Taken, hint: Wait., remedies: [{env: {SEAT: $subject, TRIES: 0}, configure: [--wait]}]}
+        libraries: [{name: seats, symbols: seat_<<number>>}]
+        rules: [{class: taken, role: fatal, match: ['(?P<subject><<seat>>) is taken']}]
+    """)
+    rules[1].write_text("# none yet\n")
+    failure = classify("seat 12 is taken\n", rules=rules)
+    assert msgspec.to_builtins(failure)["class"] == "taken"
+    [remedy] = remedies(failure, rules=rules)
+    assert msgspec.to_builtins([remedy.env, remedy.configure]) == [
+        {"SEAT": "seat 12", "TRIES": "0"},
+        ("--wait",),
+    ]
+    assert rulebook.load(rules).library_of("seat_7").name == "seats"
 
 
 def test_the_digest_follows_the_bytes_of_the_rules_and_not_their_place(tmp_path):
