@@ -1,4 +1,5 @@
 import functools
+import os
 import shutil
 import signal
 import subprocess
@@ -11,6 +12,24 @@ from ci_mpi.runtimes.docker import engine, images
 
 # Started in the background, pytest would pass on to every child that Ctrl-C is to be ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return _nothing_left_out((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return _nothing_left_out((yield))
+
+
+def _nothing_left_out(report):
+    """In CI a skip or an xfail is a failure, wherever it comes from."""
+    if os.environ.get("CI_MPI_TEST_EVERYTHING") and (report.skipped or hasattr(report, "wasxfail")):
+        reason = vars(report).pop("wasxfail", report.longrepr)
+        report.outcome, report.longrepr = "failed", f"no test may skip or xfail in CI: {reason}"
+    return report
 
 
 @pytest.fixture(scope="session")

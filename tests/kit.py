@@ -18,10 +18,8 @@ IMAGE = "debian:12"
 
 
 def lacking(what):
-    """Skip for want of a tool. In CI nothing may be lacking."""
-    if os.environ.get("CI_MPI_TEST_EVERYTHING"):
-        pytest.fail(f"needs {what}")
-    pytest.skip(f"needs {what}")
+    """Skip for want of a tool. In CI conftest.py makes that a failure."""
+    pytest.skip(f"needs {what}", allow_module_level=True)  # noqa: TID251
 
 
 def need(*programs):

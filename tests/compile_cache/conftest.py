@@ -5,14 +5,13 @@ from pathlib import Path
 
 import pytest
 from compile_cache.tiny import ENVIRONMENT, LONG_AGO, PROJECT, Project
+from kit import need
 
 
 @pytest.fixture(scope="session")
 def configured(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """Configured once, at `work` beside it. Tests vary the result, which is much quicker."""
-    for program in ("autoreconf", "libtoolize", "make", "gcc"):
-        if not shutil.which(program):
-            pytest.skip(f"needs {program}")
+    need("autoreconf", "libtoolize", "make", "gcc")
     work = tmp_path_factory.mktemp("objects") / "work"
     for name, text in PROJECT.items():
         (work / "src" / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,10 +1,9 @@
 """Seeded random programs, with the real preprocessor as the judge of whether a macro mattered."""
 
 import random
-import shutil
 import subprocess
 
-import pytest
+from kit import need
 
 from ci_mpi.compile_cache.content import Content
 from ci_mpi.compile_cache.header_diff import difference
@@ -69,8 +68,8 @@ def judge(old: str, new: str, other: str):
     return change
 
 
-@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
 def test_a_change_called_harmless_leaves_the_tokens_alone() -> None:
+    need("gcc")
     chance, accepted = random.Random(6), 0
     for _ in range(600):
         lines = chance.choices(HEADER_LINES, k=3)
@@ -108,8 +107,8 @@ CODE = [
 ]
 
 
-@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
 def test_code_said_to_move_harmlessly_gives_the_same_tokens() -> None:
+    need("gcc")
     chance, accepted = random.Random(7), 0
     for _ in range(500):
         earlier = PRELUDE + "\n".join(chance.choices(DEFINITIONS, k=2)) + "\n"

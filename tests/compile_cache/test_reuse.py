@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from compile_cache.tiny import Project
+from kit import lacking, need
 
 from ci_mpi.compile_cache import session
 from ci_mpi.compile_cache.session import CompileCache, Tree
@@ -53,8 +54,8 @@ def test_verbose_rules_under_a_strict_shell(project: Project, shell: str) -> Non
     assert project.build(edits, *UNIT) == 1
 
 
-@pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
 def test_cxx(project: Project) -> None:
+    need("g++")
     edits = {
         RULES: "%.o: %.cc\n\tg++ -MT $@ -MD -MP -MF $@.d -c -o $@ $<\n",
         "src/sub/x.cc": "#include <cstdio>\nint x() { return std::getchar(); }\n",
@@ -78,7 +79,7 @@ def test_nothing_is_added_to_a_build_without_autoconf(project: Project) -> None:
 
 
 def test_nothing_is_added_for_another_make(project: Project, tmp_path: Path) -> None:
-    bmake = shutil.which("bmake") or pytest.skip("needs bmake")
+    bmake = shutil.which("bmake") or lacking("bmake")
     (tmp_path / "make").symlink_to(bmake)
     project.env["PATH"] = f"{tmp_path}:{os.environ['PATH']}"
     with project.offered({}) as offer:
@@ -133,7 +134,9 @@ def test_a_dead_server_leaves_its_count_and_the_build_goes_on(project: Project, 
     project.build({})
     with project.offered({}) as offer:
         assert project.make(offer, *UNIT) == 0
-        (server,) = (p for p in psutil.Process().children() if "compile_cache.server" in " ".join(p.cmdline()))
+        (server,) = (
+            p for p in psutil.Process().children() if "compile_cache.server" in " ".join(p.cmdline())
+        )
         server.send_signal(death)
         assert project.make(offer) == 0
         assert offer.finish() == 1
@@ -160,7 +163,7 @@ def test_container_with_a_mount_that_changes(project: Project, tmp_path: Path) -
     """A mount namespace stands in for the container: the build sees other paths than this process does."""
     enter = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
     if not shutil.which("unshare") or subprocess.run([*enter, "true"], capture_output=True).returncode:
-        pytest.skip("needs mount namespaces")
+        lacking("mount namespaces")
     local, toolkit = tmp_path / "local", tmp_path / "toolkit"
     toolkit.mkdir()
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from compile_cache.tiny import Edits, Project
+from kit import need
 
 UNIT = ("-C", "sub", "deep/unit.lo")
 SOURCE, HEADER, RULES = "src/sub/deep/unit.c", "src/second/unit.h", "src/sub/extra.mk"
@@ -351,8 +352,9 @@ def test_header_of_the_host_changes(project: Project, tmp_path: Path) -> None:
     check_not_stale(project, objects(project), edits, *UNIT)
 
 
-@pytest.mark.skipif(not shutil.which("gfortran"), reason="needs gfortran")
 def test_fortran_module(project: Project) -> None:
+    need("gfortran")
+
     def edits(value: int) -> Edits:
         return {
             RULES: "user.o: m.o\n%.o: %.F90\n\tgfortran -MT $@ -MD -MP -MF $@.d -c -o $@ $<\n",

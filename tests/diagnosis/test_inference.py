@@ -1,17 +1,16 @@
 """Messages that no rule knows word for word."""
 
-import shutil
 import subprocess
 
 import pytest
+from kit import need
 
 STOP = "\nmake: *** [Makefile:9: ring] Error 1\n"
 RULE = "-" * 74 + "\n"
 
 
 def output_of(script, folder, files):
-    if not shutil.which(script.split()[0]):
-        pytest.skip(f"needs {script.split()[0]}")
+    need(script.split()[0])
     for name, text in files.items():
         (folder / name).write_text(text)
     done = subprocess.run(f"export LC_ALL=C; {script} 2>&1", shell=True, cwd=folder, stdout=subprocess.PIPE)

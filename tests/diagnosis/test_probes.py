@@ -1,12 +1,11 @@
 """Reading config.log and CMake's log, as the real tools write them."""
 
 import os
-import shutil
 import subprocess
 
 import pytest
+from kit import need
 
-needs_autoconf = pytest.mark.skipif(not shutil.which("autoconf"), reason="needs autoconf")
 # yaksa's check in small: a compile whose failure configure reports only as "not functional".
 NESTED = """AC_INIT(inner, 1)
 AC_PROG_CC
@@ -27,6 +26,7 @@ def output(command, folder):
 
 @pytest.fixture(scope="module")
 def nested(tmp_path_factory):
+    need("autoconf")
     build = tmp_path_factory.mktemp("build")
     inner = build / "modules/yaksa"
     inner.mkdir(parents=True)
@@ -37,7 +37,6 @@ def nested(tmp_path_factory):
     ) + b"configure: error: YAKSA configure failed\n"
 
 
-@needs_autoconf
 def test_the_cause_is_in_a_nested_config_log(classify, nested):
     build, log = nested
     assert classify(log).cause == "cuda-not-found"
@@ -47,12 +46,10 @@ def test_the_cause_is_in_a_nested_config_log(classify, nested):
     assert failure.further[0].cause == "cuda-not-found"
 
 
-@needs_autoconf
 def test_a_config_log_given_directly(classify, nested):
     assert classify((nested[0] / "modules/yaksa/config.log").read_bytes()).cause == "cuda-host-compiler"
 
 
-@needs_autoconf
 def test_links_and_fifos_are_left_alone(classify, nested, tmp_path):
     build, log = nested
     (tmp_path / "modules").symlink_to(build / "modules")
@@ -62,8 +59,8 @@ def test_links_and_fifos_are_left_alone(classify, nested, tmp_path):
     assert classify(log, build_dir=tmp_path).log is None
 
 
-@pytest.mark.skipif(not shutil.which("cmake"), reason="needs cmake")
 def test_the_cause_is_in_cmakes_log(classify, tmp_path):
+    need("cmake")
     (tmp_path / "CMakeLists.txt").write_text(
         "cmake_minimum_required(VERSION 3.16)\nproject(p C)\ninclude(CheckCSourceCompiles)\n"
         'set(CMAKE_REQUIRED_FLAGS -qring)\ncheck_c_source_compiles("int main(){}" RING_WORKS)\n'

@@ -7,13 +7,16 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from kit import lacking
 from reports import samples
 
 from ci_mpi.reports.formats import render
 from ci_mpi.reports.model import Report
 
-pytest.importorskip("playwright", reason="the browser tests need playwright")
-from playwright.sync_api import Browser, Page, sync_playwright
+try:
+    from playwright.sync_api import Browser, Page, sync_playwright
+except ImportError:
+    lacking("playwright")
 
 Opener = Callable[[Report], Page]
 
@@ -21,7 +24,7 @@ Opener = Callable[[Report], Page]
 @pytest.fixture(scope="module")
 def browser() -> Iterator[Browser]:
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("the browser tests need Chromium on PATH")
+        lacking("Chromium on PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
 
