@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ci_mpi.errors import UsageError
 from ci_mpi.matrix import names, versions
 
 NO_CUDA = "none"
@@ -95,6 +96,22 @@ class Source(Struct, frozen=True):
 PUBLISHER = Source("publisher")
 
 
+class Check(Struct, frozen=True):
+    name: str
+    run: str | None = None  # None: a check that ci-mpi or the recipe defines
+    junit: str | None = None
+
+
+class CellSettings(Struct, frozen=True):
+    """What the matrix says of a cell, apart from its build's flags and variables."""
+
+    run_env: dict[str, str] = {}
+    launcher: str | None = None
+    timeout: float | None = None
+    checks: tuple[Check, ...] = ()
+    uses: dict[str, str] = {}  # by name, a version or an absolute path
+
+
 class Package(Struct, frozen=True):
     """One version of something to build: an MPI, a dependency or a downstream project."""
 
@@ -109,18 +126,19 @@ class Package(Struct, frozen=True):
     branch: str | None = None
     configure: tuple[str, ...] = ()
     env: dict[str, str] = {}
+    own_cell: CellSettings = CellSettings()  # of a dependency
+    implied: bool = False  # a dependency that only another one's `with` asks for
     where: str = ""  # file:line, for messages
+    written: dict[str, str] = {}  # file:line of its own keys and of each `checks.NAME`, for messages
+
+    def error(self, key: str, problem: str) -> UsageError:
+        where = self.written.get(key) or self.where
+        return UsageError(f"{where}: {problem}" if where else problem)
 
 
 class Cuda(Struct, frozen=True):
     name: str
     path: str | None = None  # a site's toolkit; otherwise `name` is a version to install
-
-
-class Check(Struct, frozen=True):
-    name: str
-    run: str | None = None  # None: a check that ci-mpi or the recipe defines
-    junit: str | None = None
 
 
 class Downstream(Struct, frozen=True):

@@ -5,7 +5,7 @@ Scalars are taken as the text that was typed, so that 12.10 is not 12.1 and `no`
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
@@ -49,10 +49,21 @@ class Section(msgspec.Struct, frozen=True, kw_only=True):
 
     where: str = ""
     blank: bool = False  # nothing at all was written, not even {}
+    given: tuple[str, ...] = ()  # the keys that were written, unless as empty or false
 
     @classmethod
     def shorthand(cls) -> str | None:
         return None
+
+    def refuse(self, keys: Collection[str], why: str) -> None:
+        """No key is accepted and then ignored."""
+        for key in self.given:
+            if key in keys:
+                reject(key, idle(key, why))
+
+
+def idle(key: str, why: str) -> str:
+    return f"'{key}' would have no effect: {why}. Remove it."
 
 
 NOT_KEYS = Section.__struct_fields__
@@ -256,4 +267,5 @@ class _Decoder:
         for key, field in fields.items():
             if field.required and field.name not in values:
                 self.fail(node, f"{name} needs the key '{key}'")
-        return cls(where=self.where(node), blank=_is_null(node), **values)
+        given = tuple(key for key in entries if key in fields and values[fields[key].name])
+        return cls(where=self.where(node), blank=_is_null(node), given=given, **values)

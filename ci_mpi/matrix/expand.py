@@ -1,7 +1,7 @@
 """A matrix file, multiplied out into cells."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fnmatch import fnmatchcase, translate
 from itertools import product
 from pathlib import Path
@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ci_mpi.errors import UsageError, suggestion
-from ci_mpi.matrix import document, names, packages, values
-from ci_mpi.matrix.cell import AXES, DEFAULT_VARIANT, NO_CUDA, Axes, Cell, Check, Cuda, Package
+from ci_mpi.matrix import document, layers, names, packages, values
+from ci_mpi.matrix.cell import AXES, DEFAULT_VARIANT, NO_CUDA, Axes, Cell, CellSettings, Cuda, Package
 from ci_mpi.matrix.document import reject
 from ci_mpi.matrix.packages import Catalogue
 from ci_mpi.matrix.spec import ExcludeSpec, ExtraSpec, MatrixSpec, PackageSpec, PlatformSpec, Settings
@@ -30,8 +30,8 @@ class Matrix:
         self.platforms = {key: values.platform(key, item, base) for key, item in self._platforms.items()}
         self.variants = values.renamed(spec.variants, lambda key: values.name(key, "a variant"))
         self.variants = self.variants or {DEFAULT_VARIANT: Settings()}
-        self.mpis = self._catalogues(spec.mpi)
-        self.dependencies = self._catalogues(spec.dependencies)
+        self.mpis = self._catalogues(spec.mpi, Catalogue)
+        self.dependencies = self._catalogues(spec.dependencies, packages.dependency)
         self.cudas = self._cudas()
         self.rules = [Path(values.path(rules, base)) for rules in spec.rules]
         self._excludes = [_Exclude(item) for item in spec.exclude]
@@ -51,14 +51,16 @@ class Matrix:
         cells = [*self._product(package, settings), *(self._extra(e, package, settings) for e in extras)]
         return list({cell.id: cell for cell in cells}.values())
 
-    def dependency(self, cell: Cell, package: Package, settings: Settings | None = None) -> Package:
-        """`package` with its own flags, and the platform's environment so that it suits the platform."""
-        catalogue = self._dependency_catalogue(package.name)
-        own = [catalogue.spec, settings or catalogue.versions.get(package.version, Settings())]
-        return _configured(package, own, [self._platforms[cell.platform.name], *own])
+    def with_dependency(self, cell: Cell, package: Package, settings: Settings) -> tuple[Package, ...]:
+        """What a cell is built with, once `package` has replaced its namesake."""
+        new = self._dependency(cell.platform.name, package, settings)
+        chosen = {used.name: used for used in cell.uses if not used.implied} | {new.name: new}
+        return self._stack(cell.platform.name, chosen)
 
-    def _catalogues(self, table: dict[str, PackageSpec]) -> dict[str, Catalogue]:
-        found = {key: Catalogue(key, item, self.base) for key, item in table.items()}
+    def _catalogues(
+        self, table: dict[str, PackageSpec], read: Callable[[str, PackageSpec, Path], Catalogue]
+    ) -> dict[str, Catalogue]:
+        found = {key: read(key, item, self.base) for key, item in table.items()}
         return values.renamed(found, values.package_name)
 
     def _cudas(self) -> dict[str, Cuda | None]:
@@ -121,46 +123,62 @@ class Matrix:
         return self._with_downstream(replace(cell, cuda=cuda, force=extra.force))
 
     def _cell(self, platform: str, package: Package, settings: Settings, variant: str) -> Cell:
-        layers = [
-            Settings(uses=self.spec.uses, checks=self.spec.checks),
-            self._platforms[platform],
-            self.mpis[package.name].spec,
-            settings,
-            self.variants.get(variant, Settings()),
-        ]
-        checks = {key: check for layer in layers for key, check in layer.checks.items()}
-        cell = Cell(
+        own = [self.mpis[package.name].spec, settings]
+        top = Settings(uses=self.spec.uses, checks=self.spec.checks)
+        every = [top, self._platforms[platform], *own, self.variants.get(variant, Settings())]
+        merged = self._merged(every)
+        chosen = {name: self._used(platform, name, choice) for name, choice in merged.uses.items()}
+        return Cell(
             platform=self.platforms[platform],
-            package=_configured(package, layers, layers),
+            package=layers.configured(package, own, every, every),
             variant=variant,
-            run_env=values.variables({k: v for layer in layers for k, v in layer.run_env.items()}),
-            launcher=next((str(layer.launcher) for layer in reversed(layers) if layer.launcher), None),
-            timeout=next((layer.timeout for layer in reversed(layers) if layer.timeout), None),
-            checks=tuple(
-                Check(
-                    values.name(key, "a check"),
-                    check.run and str(check.run),
-                    check.junit and str(check.junit),
-                )
-                for key, check in checks.items()
-            ),
+            run_env=merged.run_env,
+            launcher=merged.launcher,
+            timeout=merged.timeout,
+            uses=self._stack(platform, chosen),
+            checks=merged.checks,
         )
-        uses = {key: choice for layer in layers for key, choice in layer.uses.items()}
-        return replace(cell, uses=tuple(self._used(cell, key, choice) for key, choice in uses.items()))
 
-    def _dependency_catalogue(self, key: str) -> Catalogue:
-        label = values.package_name(key)
-        if label not in self.dependencies:
-            self.dependencies[label] = Catalogue(key, PackageSpec(where=document.where(key)), self.base)
-        return self.dependencies[label]
-
-    def _used(self, cell: Cell, key: str, choice: str) -> Package:
-        if values.is_path(choice):
+    def _merged(self, settings: Sequence[Settings]) -> CellSettings:
+        """A dependency that `with` names needs no entry, if it has a built-in recipe."""
+        for key, choice in layers.uses(settings).items():
             label = values.package_name(key)
-            known = label in self.dependencies or label in names.built_in_recipes()
-            recipe = self._dependency_catalogue(key).recipe if known else "autotools"
-            return Package(label, "site", recipe, installed=values.path(choice, self.base))
-        return self.dependency(cell, self._dependency_catalogue(key).package(values.version(choice)))
+            if label not in self.dependencies and not values.is_path(choice):
+                self.dependencies[label] = Catalogue(key, PackageSpec(where=document.where(key)), self.base)
+        return layers.merged(settings, self.base)
+
+    def _used(self, platform: str, name: str, choice: str) -> Package:
+        catalogue = self.dependencies.get(name)
+        if catalogue and not values.is_path(choice):
+            return self._dependency(platform, catalogue.package(choice), catalogue.versions.get(choice))
+        if not catalogue and name in names.built_in_recipes():  # a candidate may replace the site's copy
+            catalogue = self.dependencies[name] = Catalogue(name, PackageSpec(), self.base)
+        return Package(name, "site", catalogue.recipe if catalogue else "autotools", installed=choice)
+
+    def _dependency(self, platform: str, package: Package, settings: Settings | None) -> Package:
+        """`package` with its own settings, and the platform's environment so that it suits the platform."""
+        own = [self.dependencies[package.name].spec, settings or Settings()]
+        package = layers.configured(package, own, own, [self._platforms[platform], *own])
+        return replace(package, own_cell=self._merged(own))
+
+    def _stack(self, platform: str, chosen: dict[str, Package]) -> tuple[Package, ...]:
+        """`chosen`, and what their own `with` adds. A program loads one copy of each, so `chosen` wins."""
+        stack = list(chosen.values())
+        asked: dict[str, tuple[str, str]] = {}
+        for package in stack:  # it grows
+            for name, choice in package.own_cell.uses.items():
+                if name in chosen:
+                    continue
+                if name not in asked:
+                    asked[name] = package.name, choice
+                    stack.append(replace(self._used(platform, name, choice), implied=True))
+                elif asked[name][1] != choice:
+                    other, first = asked[name]
+                    raise UsageError(
+                        f"{package.written['with']}: {package.name} is built with {name} {choice}, and "
+                        f"{other} with {name} {first}. Choose one in the MPI's 'with'."
+                    )
+        return tuple(stack)
 
     def _with_downstream(self, cell: Cell) -> Cell:
         if not self._downstream:
@@ -192,14 +210,6 @@ def matches(cell_id: str, patterns: Sequence[str]) -> bool:
     return any(
         fnmatchcase(cell_id, pattern) or (pattern.count("/") < 2 and fnmatchcase(cell_id, f"{pattern}/*"))
         for pattern in patterns
-    )
-
-
-def _configured(package: Package, flags: Sequence[Settings], env: Sequence[Settings]) -> Package:
-    return replace(
-        package,
-        configure=values.flags([flag for layer in flags for flag in layer.configure]),
-        env=values.variables({key: value for layer in env for key, value in layer.env.items()}),
     )
 
 

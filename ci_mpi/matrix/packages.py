@@ -3,10 +3,9 @@
 import os
 from pathlib import Path
 
-from ci_mpi.errors import UsageError
 from ci_mpi.matrix import values
 from ci_mpi.matrix.cell import Downstream, Package
-from ci_mpi.matrix.document import reject
+from ci_mpi.matrix.document import reject, where
 from ci_mpi.matrix.spec import DownstreamSpec, PackageSpec, VersionSpec
 
 
@@ -19,13 +18,14 @@ class Catalogue:
         self.base = base
         self.recipe = values.recipe(spec.recipe or key, base)
         self.versions = values.renamed(spec.versions, values.version)
+        for own in self.versions.values():
+            if own.installed:
+                own.refuse(["source", "sha256", "patches"], "an installed version is not built")
 
     def package(self, version: str, own: VersionSpec | None = None) -> Package:
         """Any version, listed or not. Its flags and environment are filled in cell by cell."""
         own = own or self.versions.get(version, VersionSpec(where=self.spec.where))
         installed = own.installed
-        if installed and (own.source or own.patches):
-            raise UsageError(f"{own.where}: an installed version has no 'source' or 'patches'")
         if installed and not installed.startswith("conda:"):
             installed = values.path(installed, self.base)
         return Package(
@@ -40,10 +40,20 @@ class Catalogue:
         )
 
 
+def dependency(key: str, spec: PackageSpec, base: Path) -> Catalogue:
+    spec.refuse(["nightly"], "`nightly` follows only MPIs")
+    for own in spec.versions.values():
+        if own.installed:
+            own.refuse(["run_env", "launcher", "timeout", "checks"], "an installed dependency has no cell")
+    return Catalogue(key, spec, base)
+
+
 def downstream(key: str, spec: DownstreamSpec, base: Path) -> Downstream:
     version = values.version(spec.version or "0")
     if not (spec.source or spec.version or spec.bundled):
         reject(key, f"downstream project '{key}' needs a 'source' or a 'version'")
+    if spec.bundled:
+        spec.refuse(["source", "sha256", "patches", "autogen", "configure"], "a bundled project is not built")
     package = Package(
         name=values.package_name(key),
         version=version,
@@ -55,6 +65,7 @@ def downstream(key: str, spec: DownstreamSpec, base: Path) -> Downstream:
         configure=values.flags(spec.configure),
         env=values.variables(spec.env),
         where=spec.where,
+        written={str(given): where(given) for given in spec.given},
     )
     return Downstream(package, tuple(map(str, spec.run)))
 

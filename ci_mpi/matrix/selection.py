@@ -98,11 +98,10 @@ def release_cells(
     cells: dict[str, Cell] = {}
     for cell in matrix.cells:
         if old := next((used for used in cell.uses if used.name == release.name), None):
-            new = matrix.dependency(cell, package, own)
-            if (new.version, new.sources) != (old.version, old.sources):
+            uses = matrix.with_dependency(cell, package, own)
+            if (package.version, package.sources) != (old.version, old.sources):
                 # The id must tell this stack from the matrix's own.
                 prefix = "" if cell.variant == DEFAULT_VARIANT else f"{cell.variant}+"
-                uses = tuple(new if used is old else used for used in cell.uses)
                 cell = replace(
                     cell,
                     uses=uses,

@@ -105,6 +105,8 @@ def sources(specs: Sequence[SourceSpec], sha256: str | None, base: Path, of: str
     for spec in specs or [SourceSpec(source=PUBLISHER.location)]:
         if not (text := spec.source or spec.url):
             raise UsageError(f"{spec.where}: a source needs the key 'source', with a URL or a path")
+        if spec.source:
+            spec.refuse(["url"], "it is another name for 'source', which is given too")
         digest = spec.sha256 or sha256
         if digest and not re.fullmatch(r"[0-9a-fA-F]{64}", digest):
             reject(digest, f"a sha256 has 64 hexadecimal digits; '{digest}' doesn't")
@@ -156,6 +158,8 @@ def platform(label: str, spec: PlatformSpec, base: Path) -> Platform:
     for problem, applies in problems.items():
         if applies:
             raise UsageError(f"{spec.where}: platform '{label}' {problem}")
+    if runtime != "ssh":
+        spec.refuse(["jobs"], f"platform '{label}' is not reached by ssh, so --jobs sets its cores")
     return Platform(
         name=label,
         runtime=runtime,

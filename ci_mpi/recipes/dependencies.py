@@ -1,13 +1,12 @@
 """The cells that build a cell's dependencies."""
 
-from ci_mpi.errors import UsageError
 from ci_mpi.matrix.cell import DEFAULT_VARIANT, Cell, Package
 from ci_mpi.recipes.recipe import load
 
 
 def dependency_cell(cell: Cell, package: Package) -> Cell:
     """It holds only what bears on the dependency's build, so that one build suits many cells."""
-    uses = _needed(cell, package, ())
+    uses, own = _needed(cell, package, ()), package.own_cell
     below = "+".join(f"{used.name}-{used.version}" for used in uses)
     return Cell(
         platform=cell.platform,
@@ -15,7 +14,10 @@ def dependency_cell(cell: Cell, package: Package) -> Cell:
         cuda=cell.cuda if load(package.recipe).takes_cuda else None,
         variant=below or DEFAULT_VARIANT,
         uses=uses,
-        timeout=cell.timeout,
+        run_env=own.run_env,
+        launcher=own.launcher,
+        timeout=own.timeout or cell.timeout,
+        checks=own.checks,
         force=cell.force,
         is_dependency=True,
     )
@@ -23,8 +25,8 @@ def dependency_cell(cell: Cell, package: Package) -> Cell:
 
 def _needed(cell: Cell, package: Package, above: tuple[str, ...]) -> tuple[Package, ...]:
     if package.name in above:
-        raise UsageError(f"the recipes of {' and '.join(above)} depend on each other")
-    direct = {option.uses for option in load(package.recipe).options}
+        raise package.error("with", f"a circle of dependencies: {' -> '.join((*above, package.name))}")
+    direct = {option.uses for option in load(package.recipe).options} | set(package.own_cell.uses)
     found = {used.name: used for used in cell.uses if used.name in direct}
     for used in list(found.values()):
         found |= {deeper.name: deeper for deeper in _needed(cell, used, (*above, package.name))}

@@ -102,7 +102,7 @@ class Recipe(Section, frozen=True, kw_only=True):
             if source.location == PUBLISHER.location:
                 if not self.source:
                     problem = f"{package.name} {package.version} needs a 'source': its recipe has no address"
-                    raise UsageError(f"{package.where}: {problem}" if package.where else problem)
+                    raise package.error("source", problem)
                 listing = self.checksums and values.for_version(self.checksums, package.version)
                 source = Source(values.for_version(self.source, package.version), source.sha256, listing)
             result.append(source)

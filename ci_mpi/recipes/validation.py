@@ -7,9 +7,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ci_mpi.errors import UsageError, suggestion
+from ci_mpi.errors import suggestion
 from ci_mpi.matrix import versions
 from ci_mpi.matrix.cell import Cell, Cuda, Package
+from ci_mpi.matrix.document import idle
+from ci_mpi.recipes.dependencies import dependency_cell
 from ci_mpi.recipes.recipe import load
 
 DEVICE_BUFFERS, TWO_NODES = "device-buffers", "two-nodes"
@@ -33,16 +35,39 @@ def _check(cell: Cell) -> None:
     for package in (cell.package, *cell.uses, *(project.package for project in cell.downstream)):
         if not package.installed:
             load(package.recipe).sources(package)
-    recipe = load(cell.package.recipe)
+        _check_keys(package)
+    _check_checks(cell)
+    for used in cell.uses:
+        if not used.installed and (used.own_cell.checks or used.own_cell.uses):
+            _check_checks(dependency_cell(cell, used))
+
+
+def _check_keys(package: Package) -> None:
+    """A package's own keys must mean something to its recipe. A platform's or variant's may be for others."""
+    for key in ("launcher", "autogen", "configure"):
+        if key not in package.written:
+            continue
+        recipe = load(package.recipe)
+        reads_flags = key == "configure" and any(option.flag or option.no_flag for option in recipe.options)
+        if not (getattr(recipe, key) or reads_flags):
+            raise package.error(key, idle(key, f"the recipe of {package.name} has no '{key}'"))
+
+
+def _check_checks(cell: Cell) -> None:
+    package, recipe = cell.package, load(cell.package.recipe)
     defined = [*recipe.checks, *([DEVICE_BUFFERS, TWO_NODES] if recipe.launcher else [])]
     names = [check.name for check in cell.checks] + [project.package.name for project in cell.downstream]
     for name in names:
         if name in PHASES or names.count(name) > 1:
-            raise UsageError(f"{cell.id}: '{name}' already names a phase. Give the check another name.")
-    for check in cell.checks:
-        if not check.run and check.name not in defined:
+            problem = f"in {cell.id}, '{name}' already names a phase. Give the check another name."
+            raise package.error(f"checks.{name}", problem)
+    for check in (check for check in cell.checks if not check.run):
+        key = f"checks.{check.name}"
+        if check.name not in defined:
             advice = f"{suggestion(check.name, defined)} Or give it a command with 'run'."
-            raise UsageError(f"{cell.package.name} has no check '{check.name}'. {advice}")
+            raise package.error(key, f"{package.name} has no check '{check.name}'. {advice}")
+        if check.junit and check.name not in recipe.checks:
+            raise package.error(key, idle("junit", f"the check '{check.name}' writes no JUnit file"))
 
 
 def _ruled_out(cell: Cell) -> str | None:
