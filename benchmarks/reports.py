@@ -24,9 +24,11 @@ import msgspec
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.cell import Axes
 from ci_mpi.reports.formats import FORMATS
-from ci_mpi.results.inventory import Abi, Answers, Features, Library, Part, write_parts
-from ci_mpi.results.record import Intent, Manifest, Origin, Phase, Record, Test
+from ci_mpi.results.inventory import Abi, Answers, Features, InventoryPart, Library, write_parts
+from ci_mpi.results.outcome import Outcome, TestResult, failed, tallies
+from ci_mpi.results.record import Intent, Manifest, Origin, Phase, Record
 from ci_mpi.results.store import RECORD, Store
+from ci_mpi.results.store import TESTS as TESTS_FILE
 
 TARGETS = {200: 1.0, 2000: 5.0}  # seconds
 BASELINE, CANDIDATE = "5.0.7", "5.0.8rc2"
@@ -107,11 +109,11 @@ def answers(candidate: bool, flavour: str) -> Answers:
     return Answers(asked | {"ac_cv_flavour": flavour, "ac_cv_question_3": "no" if candidate else "yes"})
 
 
-def write_surface(axes: Axes, directory: Path, written: Written) -> dict[str, str]:
+def write_inventory(axes: Axes, directory: Path, written: Written) -> dict[str, str]:
     """Answers differ in every cell. Symbols differ by architecture, and features by platform."""
     options = f"{axes.variant} {axes.cuda != 'none'}"
     digests: dict[str, str] = {}
-    flavours: dict[Callable[[bool, str], Part], str] = {
+    flavours: dict[Callable[[bool, str], InventoryPart], str] = {
         features: f"{axes.platform} {options}",
         abi: f"{arch_of(axes)} {options}",
         answers: f"{axes.platform} {axes.variant} {axes.cuda}",
@@ -129,7 +131,7 @@ def write_surface(axes: Axes, directory: Path, written: Written) -> dict[str, st
     return digests
 
 
-def record(axes: Axes, run: str, chance: random.Random) -> Record:
+def record(axes: Axes, run: str, chance: random.Random) -> tuple[Record, list[TestResult]]:
     names = [name for name in SECONDS if name != "check" or axes.variant == "default"]
     last, cause = fate(axes, chance) or (names[-1], None)
     speed = chance.uniform(0.6, 1.6)
@@ -137,17 +139,18 @@ def record(axes: Axes, run: str, chance: random.Random) -> Record:
         Phase(name, SECONDS[name] * speed, not cause or name != last, f"{name}.log")
         for name in names[: names.index(last) + 1]
     )
-    tests = {f"test_{number}": Test("passed") for number in range(TESTS if last == "check" else 0)}
-    tests |= {"test_7": Test("failed", cause)} if cause and last == "check" else {}
+    tests = [
+        TestResult(suite="check", name=f"test_{n}", status="passed") for n in range(TESTS * (last == "check"))
+    ]
+    if tests and cause:
+        tests[7] = TestResult(suite="check", name="test_7", status="failed", failure=cause, failures=1)
     tarball, built = f"openmpi-{axes.version}.tar.bz2", last in ("smoke", "check")
-    return Record(
+    result = Record(
         run=run,
         axes=axes,
         machine="builder",
         runtime="docker",
-        status="failed" if cause else "passed",
-        phase=last,
-        failure=cause,
+        build=failed(cause, last, f"{last}.log") if cause and not tests else Outcome(status="passed"),
         key=hashlib.sha256(axes.id.encode()).hexdigest(),
         source=Origin(tarball, hashlib.sha256(tarball.encode()).hexdigest()),
         configure="/src/configure --prefix=/opt/mpi --enable-mpi-fortran --with-hwloc=internal",
@@ -155,8 +158,10 @@ def record(axes: Axes, run: str, chance: random.Random) -> Record:
         cuda_level="none" if axes.cuda == "none" else "built-in" if built else "requested",
         nodes=int(built),
         phases=phases,
-        tests=tests,
+        failed_tests=tuple(test for test in tests if test.failure),
+        suites=tallies((), tests),
     )
+    return result, tests
 
 
 def write_store(root: Path, cells: int) -> None:
@@ -170,12 +175,14 @@ def write_store(root: Path, cells: int) -> None:
         )
         written: Written = {}
         for axes in every:
-            result = record(axes, run, chance)
+            result, tests = record(axes, run, chance)
             (directory := store.directory(result)).mkdir(parents=True)
             if result.failure:
                 (directory / f"{result.phase}.log").write_text(result.failure.excerpt)
             if result.nodes:
-                result = msgspec.structs.replace(result, surface=write_surface(axes, directory, written))
+                result = msgspec.structs.replace(result, inventory=write_inventory(axes, directory, written))
+            if tests:
+                (directory / TESTS_FILE).write_bytes(msgspec.json.encode(tests))
             (directory / RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(result)))
 
 

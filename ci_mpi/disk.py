@@ -7,7 +7,7 @@ import subprocess
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import filterfalse
 from pathlib import Path
 from threading import Event
@@ -49,6 +49,13 @@ def remove(path: Path) -> None:
     elif subprocess.run(["rm", "-rf", "--", path], capture_output=True).returncode:
         subprocess.run(["chmod", "-R", "u+rwX", path.absolute()], capture_output=True)
         subprocess.run(["rm", "-rf", "--", path], capture_output=True)
+
+
+def discard(path: Path) -> None:
+    """Remove at once, so that no reader, and no later run after a kill, finds half of it."""
+    if os.path.lexists(path):
+        with suppress(FileNotFoundError), scratch_beside(path) as doomed:
+            path.rename(doomed)
 
 
 def remove_stale_partials(directory: Path) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ci_mpi import disk
 from ci_mpi.matrix.cell import Cell
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ci_mpi.scheduling.local import Runner
 
 
-_OPTIONS = ("clean", "rebuild", "reuse_failures", "offline", "jobs")
+_POLICY, _OPTIONS = ("clean", "rebuild", "reuse_failures"), ("offline", "jobs")
 
 
 def project_of(args: Namespace) -> Project:
@@ -35,10 +35,18 @@ def chosen(args: Namespace, project: Project) -> tuple[list[Cell], list[Cell]]:
 
 def options_of(args: Namespace, project: Project) -> "Options":
     from ci_mpi.execution.options import Options
+    from ci_mpi.results.validity import Policy
 
-    given = {name: getattr(args, name) for name in _OPTIONS if name in args}
+    def given(names: tuple[str, ...]) -> dict[str, Any]:
+        return {name: getattr(args, name) for name in names if name in args}
+
+    matrix, policy = project.matrix, Policy(**given(_POLICY))
     return Options(
-        project.store, rules=project.matrix.rules, cache_gb=project.matrix.spec.keep.cache_gb, **given
+        project.store,
+        policy=policy,
+        rules=matrix.rules,
+        cache_gb=matrix.spec.keep.cache_gb,
+        **given(_OPTIONS),
     )
 
 

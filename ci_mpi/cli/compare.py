@@ -4,7 +4,6 @@ from argparse import Namespace
 
 from ci_mpi.cli import output
 from ci_mpi.cli.arguments import project_of
-from ci_mpi.comparison.outcome import EXIT_STATUS
 from ci_mpi.errors import UsageError
 from ci_mpi.workflows import compare
 
@@ -17,4 +16,4 @@ def main(args: Namespace) -> int:
     base, candidate = (args.base, args.candidate) if args.base else compare.newest_two(project)
     comparison = compare.compare(project, base, candidate, args.cells)
     output.present(output.compared(comparison, project), args)
-    return EXIT_STATUS[comparison.verdict]
+    return comparison.exit_status

@@ -7,7 +7,6 @@ from dataclasses import replace
 from ci_mpi.cli import output
 from ci_mpi.cli.arguments import project_of, runner_of
 from ci_mpi.cli.main import complain
-from ci_mpi.comparison.outcome import EXIT_STATUS
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix.selection import Shard
 from ci_mpi.reports.site.writer import Site
@@ -45,4 +44,4 @@ def main(args: Namespace) -> int:
         complain(f"cannot prune: {error}")
     sys.stdout.flush()
     nightly.ledger.write(night)  # last: until now, a failure is new again to the next run
-    return EXIT_STATUS[outcome.comparison.verdict]
+    return outcome.comparison.exit_status

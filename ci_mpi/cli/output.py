@@ -52,9 +52,15 @@ def write(report: Report, path: Path, format: str | None = None) -> None:
 def compared(comparison: Comparison, project: Project, built: Iterable[CellStatus] = ()) -> Report:
     cells = {(s.axes.id, s.record.site if s.record else ""): s for s in built}
     for pair in comparison.pairs:
-        for record in filter(None, (pair.baseline, pair.candidate)):
-            if (record.id, record.site) not in cells:
-                cells[record.id, record.site] = cell_status(record, project.store, project.expectations)
+        # A night shows an earlier one's result only if it was built again for this one.
+        new, old = pair.candidate, pair.baseline
+        is_shown = not pair.past or (new and old and old.built == new.built and old.id != new.id)
+        for record in filter(None, (old if is_shown else None, new)):
+            before = cells.get((record.id, record.site))
+            reused = bool(before and before.reused)
+            cells[record.id, record.site] = cell_status(
+                record, project.store, project.expectations, reused=reused
+            )
         if not pair.candidate:
             cells.setdefault(
                 (pair.axes.id, ""), CellStatus(pair.axes, None, gap=pair.gap or "it has no result")

@@ -42,7 +42,9 @@ def _machine(parser: Parser) -> None:
 
 def _building(parser: Parser) -> None:
     _machine(parser)
-    parser.add_argument("--rebuild", action="store_true", help="build even cells that have a stored pass")
+    parser.add_argument(
+        "--rebuild", action="store_true", help="build every cell, and set its earlier results aside"
+    )
     parser.add_argument(
         "--slurm", metavar="OPTIONS", help="build in a Slurm job array; sbatch's options may follow"
     )
@@ -91,10 +93,11 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     release = command("release", "build a candidate and its baseline, and say go, no-go or incomplete")
     release.add_argument("candidate", metavar="CANDIDATE", help="MPI@VERSION, MPI@URL or MPI@FILE")
     _choice(release, "globs that narrow the candidate's cells")
-    baseline = "MPI@VERSION; may be repeated; default: the previous version that has results"
+    baseline = "MPI@VERSION; may be repeated; default: the last release and the previous candidate"
     release.add_argument("--against", action="append", default=[], metavar="BASE", help=baseline)
     _project(release)
     _building(release)
+    release.set_defaults(clean=True, reuse_failures=True)
 
     nightly = command("nightly", "build what is new upstream, and report what changed")
     _choice(nightly, "globs that narrow the cells")

@@ -4,8 +4,6 @@ from argparse import Namespace
 
 from ci_mpi.cli import output
 from ci_mpi.cli.arguments import project_of, runner_of
-from ci_mpi.comparison.outcome import EXIT_STATUS
-from ci_mpi.comparison.status import cell_status
 from ci_mpi.matrix.selection import Shard
 from ci_mpi.workflows.release import Gate
 
@@ -16,6 +14,6 @@ def main(args: Namespace) -> int:
     output.check_outputs(args)
     with runner_of(args, project) as runner:
         comparison, results = gate.run(runner, shard)
-    built = [cell_status(r.record, project.store, project.expectations, reused=r.reused) for r in results]
+    built = [project.status(r.record, reused=r.reused) for r in results]
     output.present(output.compared(comparison, project, built), args)
-    return EXIT_STATUS[comparison.verdict]
+    return comparison.exit_status

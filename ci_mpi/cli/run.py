@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ci_mpi.cli import output
 from ci_mpi.cli.arguments import chosen, project_of, runner_of
-from ci_mpi.comparison.status import cell_status, exit_status
+from ci_mpi.comparison.status import exit_status
 from ci_mpi.reports.model import Report
 
 
@@ -14,8 +14,6 @@ def main(args: Namespace) -> int:
     output.check_outputs(args)
     with runner_of(args, project) as runner:
         results = runner.run(cells, elsewhere)
-    standings = tuple(
-        cell_status(r.record, project.store, project.expectations, reused=r.reused) for r in results
-    )
-    output.present(Report("Results", standings, None, project.warnings, project.arguments), args)
-    return exit_status(standings)
+    statuses = tuple(project.status(result.record, reused=result.reused) for result in results)
+    output.present(Report("Results", statuses, None, project.warnings, project.arguments), args)
+    return exit_status(statuses)

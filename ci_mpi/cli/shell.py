@@ -15,4 +15,4 @@ def main(args: Namespace) -> int:
     if record.status != "failed":
         raise UsageError(f"{record.id} has the status {record.status}, and only a failed cell's tree is kept")
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the shell's
-    return shell.enter(Cache.default(), project.store.root, record.id)
+    return shell.enter(Cache.default(), record)

@@ -3,10 +3,10 @@
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
 from functools import partial
-from typing import Literal, TypeVar
+from typing import TypeVar
 
+from ci_mpi.comparison.differences import PRESENT, Difference, Topic
 from ci_mpi.matrix import versions
 from ci_mpi.results.inventory import Abi, Answers, Features, Library, part_name
 from ci_mpi.results.record import Record
@@ -15,17 +15,6 @@ from ci_mpi.results.store import Store
 P = TypeVar("P", Features, Abi, Answers)
 _VERSION = re.compile(r"\d+(?:[._]\d+)+(?:[-._]?(?:rc|alpha|beta|a|b)\d*)?|\d{12}-[0-9a-f]{7,}")
 _LIBRARY = re.compile(r"(?:lib\w*/)(?:[\w-]+-linux-\w+/)?lib[^/]*\.(?:so|a|dylib)$")
-
-
-@dataclass(frozen=True)
-class Difference:
-    # A `series` difference is a lost feature or an ABI break within a series, and a note across two.
-    weight: Literal["feature", "series-feature", "series-abi", "note"]
-    item: str  # a kind and a name, then anything: "symbol MPI_Send of libmpi.so"
-
-
-class Unreadable(Exception):
-    """A part that a record names is missing or damaged."""
 
 
 class Inventories:
@@ -51,15 +40,12 @@ class Inventories:
         new: Record,
         *given: object,
     ) -> list[Difference]:
-        digests: list[str | None] = [record.surface.get(part_name(kind)) for record in (old, new)]
+        digests: list[str | None] = [record.inventory.get(part_name(kind)) for record in (old, new)]
         if digests[0] == digests[1]:
             return []
         key: tuple[object, ...] = (*digests, *given)
         if key not in self._done:
-            before, after = self._store.part(old, kind), self._store.part(new, kind)
-            if before is None or after is None:
-                raise Unreadable
-            self._done[key] = list(how(before, after))
+            self._done[key] = list(how(self._store.part(old, kind), self._store.part(new, kind)))
         return self._done[key]
 
 
@@ -80,23 +66,22 @@ def _component(file: str) -> str:
 
 
 def _features(old: Features, new: Features) -> Iterator[Difference]:
-    for kind, before, after in (
-        ("component", old.components, new.components),
-        ("binding", old.bindings, new.bindings),
-    ):
-        if before is not None and after is not None:
-            yield from (Difference("feature", f"{kind} {name}") for name in _lost(before, after))
-            yield from (Difference("note", f"{kind} {name} is new") for name in _lost(after, before))
+    yield from _listed("component", old.components, new.components)
+    if old.bindings is not None and new.bindings is not None:
+        yield from _listed("binding", old.bindings, new.bindings)
     for file in _lost(old.files, new.files):
         if _LIBRARY.match(file):
-            yield Difference("feature", f"library {posixpath.basename(file)}")
+            yield Difference("library", posixpath.basename(file))
         elif file.endswith(".so"):
             if _component(file) not in (*old.components, *new.components):
-                yield Difference("feature", f"component {_component(file)} ({file})")
-        elif re.match(r"s?bin/|include/", file) or file.endswith(".mod"):
-            yield Difference("series-feature", f"file {file}")
+                yield Difference("component", _component(file), within=file)
         elif not file.endswith(".la"):
-            yield Difference("note", f"file {file} is no longer installed")
+            yield Difference("file", file)
+
+
+def _listed(kind: Topic, old: Collection[str], new: Collection[str]) -> Iterator[Difference]:
+    yield from (Difference(kind, name) for name in _lost(old, new))
+    yield from (Difference(kind, name, None, PRESENT) for name in _lost(new, old))
 
 
 def _abi(old: Abi, new: Abi, prerelease: tuple[bool, ...]) -> Iterator[Difference]:
@@ -111,7 +96,7 @@ def _abi(old: Abi, new: Abi, prerelease: tuple[bool, ...]) -> Iterator[Differenc
             early and soname.endswith(".so.0") for early, soname in zip(prerelease, sonames, strict=True)
         ]
         if sonames[0] != sonames[1] and not (new.unversioned_prereleases and any(reset)):
-            yield Difference("series-abi", f"soname {before.soname} became {after.soname}")
+            yield Difference("soname", before.soname or name, before.soname or "none", after.soname or "none")
         if before.public == after.public and before.internal == after.internal:
             continue
         # A symbol that has moved into a library that this one loads is still found.
@@ -120,11 +105,9 @@ def _abi(old: Abi, new: Abi, prerelease: tuple[bool, ...]) -> Iterator[Differenc
         exported |= {
             symbol.partition("@")[0] for symbol in exported
         }  # A program that asks for no version gets one.
-        yield from (
-            Difference("series-abi", f"symbol {s} of {name}") for s in before.public if s not in exported
-        )
+        yield from (Difference("symbol", s, within=name) for s in before.public if s not in exported)
         gone = (symbol for symbol in before.internal if symbol not in exported)
-        yield from (Difference("note", f"internal-symbol {symbol} of {name} is gone") for symbol in gone)
+        yield from (Difference("internal-symbol", symbol, within=name) for symbol in gone)
 
 
 def _soname(library: Library) -> str:
@@ -134,6 +117,6 @@ def _soname(library: Library) -> str:
 
 def _answers(old: Answers, new: Answers) -> Iterator[Difference]:
     for name in sorted(old.configure):
-        before, after = old.configure[name], new.configure.get(name, "unset")
-        if before != after and _versionless(before) != _versionless(after):
-            yield Difference("note", f"answer {name} was {before}, and is {after}")
+        before, after = old.configure[name], new.configure.get(name)
+        if after is None or (before != after and _versionless(before) != _versionless(after)):
+            yield Difference("answer", name, before, after)

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import Path
 
+from ci_mpi.comparison.differences import Difference
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.expand import Matrix, matches
 from ci_mpi.matrix.spec import Accepted, Known
+from ci_mpi.results.outcome import Outcome
 from ci_mpi.results.record import Record
 
 
@@ -14,17 +17,20 @@ from ci_mpi.results.record import Record
 class Expectations:
     known: Sequence[Known] = ()
     accepted: Sequence[Accepted] = ()
+    rules: Sequence[Path] = ()  # the user's own, for reading failures again
 
     @classmethod
     def of(cls, matrix: Matrix | None) -> "Expectations":
-        return cls(matrix.spec.known, matrix.spec.accept) if matrix else cls()
+        return cls(matrix.spec.known, matrix.spec.accept, matrix.rules) if matrix else cls()
 
-    def explains(self, record: Record, failure: Failure, test: str | None = None) -> str | None:
+    def explains(self, record: Record, outcome: Outcome) -> str | None:
         """Why a failure is expected, if it and each further cause in its log are."""
+        if not (self.known and (failure := outcome.failure)):
+            return None
         # Under a relink stands its own underlying cause, and configure stops at its first.
-        single = failure.cause == "libtool-relink" or record.phase == "configure"
+        single = failure.cause == "libtool-relink" or outcome.phase == "configure"
         causes = [failure] if single else [failure, *failure.further]
-        reasons = [self._reason(record, cause, test) for cause in causes]
+        reasons = [self._reason(record, cause, outcome.id) for cause in causes]
         return reasons[0] if all(reasons) else None
 
     def _reason(self, record: Record, failure: Failure, test: str | None) -> str | None:
@@ -43,7 +49,7 @@ class Expectations:
         """Why a cell is expected to fail, if every failure in it is known."""
         if record.status != "failed" or not self.known:
             return None
-        reasons = [self.explains(record, failure, test) for test, failure in record.failures.items()]
+        reasons = [self.explains(record, outcome) for outcome in record.failures]
         return "; ".join(dict.fromkeys(filter(None, reasons))) if reasons and all(reasons) else None
 
     def disappointed(self, record: Record) -> str | None:
@@ -51,10 +57,10 @@ class Expectations:
         expected = (entry for entry in self.known if matches(record.id, entry.cell))
         return next(map(_why, expected), None) if record.status == "passed" else None
 
-    def accepts(self, record: Record, item: str) -> str | None:
-        """`item` is a kind and a name, such as `component memory:patcher`. A pattern may give either form."""
+    def accepts(self, record: Record, difference: Difference) -> str | None:
+        """A pattern may give the name alone, or as reports have it: `component memory:patcher`."""
         for entry in self.accepted:
-            names = (item, item.split(" ")[1])
+            names = (difference.name, difference.label, str(difference))
             named = any(fnmatchcase(name, pattern) for name in names for pattern in entry.change)
             if named and matches(record.id, entry.cell):
                 return _why(entry)

@@ -1,11 +1,15 @@
-"""What a comparison finds."""
+"""What a comparison is given, and what it finds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from datetime import datetime
+from functools import cached_property
+from typing import Literal, NamedTuple
 
+from ci_mpi.comparison.differences import Difference
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.cell import Axes
+from ci_mpi.results.evidence import Evidence
 from ci_mpi.results.record import Record
 
 Verdict = Literal["go", "no-go", "incomplete"]
@@ -20,22 +24,70 @@ Kind = Literal[
     "fixed",
 ]  # gravest first
 NoteKind = Literal["unexpected-pass", "known-failure", "accepted", "skipped", "difference"]
-NO_GO: tuple[Kind, ...] = ("regression", "failing-differently", "feature-lost", "abi-break")
+LOSSES: tuple[Kind, ...] = ("feature-lost", "abi-break")
+NO_GO: tuple[Kind, ...] = ("regression", "failing-differently", *LOSSES)
 INCOMPLETE: tuple[Kind, ...] = ("environment-changed", "not-tested")
-EXIT_STATUS: dict[Verdict, int] = {"go": 0, "no-go": 1, "incomplete": 3}
+
+
+class Dated(NamedTuple):
+    version: str
+    time: datetime
 
 
 @dataclass(frozen=True)
+class Past:
+    """What earlier reports have told of a cell that is followed from night to night."""
+
+    last_pass: Record | None = None
+    streaks: Mapping[str, Dated] = field(default_factory=dict)  # by signature, when a failure began
+
+
+@dataclass(frozen=True, eq=False)
 class Pair:
     """A candidate's cell beside its baseline's."""
 
     axes: Axes  # the candidate's
-    candidate: Record | None
-    baseline: Record | None
+    new: Evidence | None
+    old: Evidence | None
     against: str  # the baseline's name, such as mpich@4.0.2
-    last_good: Record | None = None  # the baseline's newest stored pass
+    earlier: Sequence[Record] = ()  # what the baseline has been like, oldest first
     gap: str | None = None  # why a side has no result, where more is known than that it is missing
-    earlier: Sequence[Record] = ()  # all of the baseline's results, oldest first
+    past: Past | None = None  # with one, a cell may be too new to have a baseline
+
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        """All that counts against the candidate."""
+        return self.new and self.new.against(self.old)
+
+    @property
+    def candidate(self) -> Record | None:
+        return self.evidence.record if self.evidence else None
+
+    @property
+    def baseline(self) -> Record | None:
+        return self.old.record if self.old else None
+
+    @property
+    def last_good(self) -> Record | None:
+        passes = (record for record in reversed(self.earlier) if record.status == "passed")
+        return self.past.last_pass if self.past else next(passes, None)
+
+    @property
+    def last_built(self) -> Record | None:
+        """A baseline that fails today may have no inventory, but its last whole build has."""
+        return next((r for r in (self.baseline, *reversed(self.earlier)) if r and r.inventory), None)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one pair shows. Findings of one kind and `cause` are told together."""
+
+    kind: Kind | NoteKind
+    cause: object
+    summary: str
+    failure: Failure | None = None
+    test: str | None = None
+    differences: tuple[Difference, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -46,14 +98,19 @@ class Change:
     pairs: tuple[Pair, ...]
     summary: str  # one line
     failure: Failure | None = None  # of the first pair: the candidate's, or for `fixed` the baseline's
-    test: str | None = None  # set when the change is to one test of a check
-    details: tuple[str, ...] = ()  # lost items, or what differs in the environment; may be thousands
+    test: str | None = None  # set when the change is to one test
+    differences: tuple[Difference, ...] = ()  # may be thousands
     pattern: str | None = None  # what its cells share and the passing cells lack
     sibling: str | None = None  # id of the most similar cell that passes
 
     @property
     def cells(self) -> list[str]:
         return list(dict.fromkeys(pair.axes.id for pair in self.pairs))
+
+    @cached_property
+    def details(self) -> tuple[str, ...]:
+        """The summary of a loss says that they are lost."""
+        return tuple(d.label if d.is_loss and self.kind in LOSSES else str(d) for d in self.differences)
 
 
 @dataclass(frozen=True)
@@ -63,7 +120,20 @@ class Note:
     kind: NoteKind
     summary: str
     cells: tuple[str, ...]
-    details: tuple[str, ...] = ()
+    differences: tuple[Difference, ...] = ()
+
+    @cached_property
+    def details(self) -> tuple[str, ...]:
+        return tuple(map(str, self.differences))
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a comparison leaves out."""
+
+    left_out: Sequence[str] = ()  # ids of the cells that globs or other shards have
+    shard: str | None = None  # such as "shard 1 of 2"
+    only_news: bool = False  # the exit status is 0 unless something has changed
 
 
 @dataclass(frozen=True)
@@ -72,6 +142,7 @@ class Comparison:
     baselines: tuple[str, ...]
     verdict: Verdict
     reason: str  # one sentence
+    exit_status: int  # 0 also for a shard that has found nothing, whose verdict is incomplete
     pairs: tuple[Pair, ...]  # a candidate's cell stands once for each baseline
     changes: tuple[Change, ...]  # gravest first
     notes: tuple[Note, ...] = ()

@@ -42,15 +42,19 @@ def _profile(record: Record) -> Profile:
 
 
 class Contrast:
-    """Sets affected cells against the candidate's cells that passed."""
+    """Sets affected cells against the candidate's cells that work."""
 
-    def __init__(self, passing: Iterable[Record]) -> None:
-        self._passing = {record.id: _profile(record) for record in passing}
+    def __init__(self, working: Iterable[Record]) -> None:
+        self._working = {r.id: (_profile(r), {test.id for test in r.failed_tests}) for r in working}
 
-    def describe(self, affected: Sequence[Record]) -> tuple[str | None, str | None]:
+    def describe(self, affected: Sequence[Record], test: str | None) -> tuple[str | None, str | None]:
         """The pattern, and the id of the most similar cell that isn't affected."""
         ids = {record.id for record in affected}
-        others = {cell: profile for cell, profile in self._passing.items() if cell not in ids}
+        others = {
+            cell: one
+            for cell, (one, failing) in self._working.items()
+            if cell not in ids and test not in failing
+        }
         if not others or not affected:
             return None, None
         mine = [_profile(record) for record in affected]

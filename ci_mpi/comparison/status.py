@@ -1,11 +1,14 @@
 """Where each cell stands by its own latest result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ci_mpi.comparison.known import Expectations
 from ci_mpi.matrix.cell import Axes
+from ci_mpi.results.evidence import Evidence
+from ci_mpi.results.outcome import TestResult
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import History, Store
 
@@ -19,18 +22,28 @@ class CellStatus:
     known: str | None = None  # why its failure is expected
     unexpected_pass: str | None = None  # why it was expected to fail
     reused: bool = False  # the run that is being reported didn't build it
+    tests: Callable[[], Mapping[str, TestResult]] = dict  # read only for a report that lists them all
 
 
 def cell_status(
     record: Record, store: Store, expectations: Expectations, *, reused: bool = False
 ) -> CellStatus:
     known, unexpected = expectations.excuse(record), expectations.disappointed(record)
-    return CellStatus(record.axes, record, store.directory(record), None, known, unexpected, reused)
+    return CellStatus(
+        record.axes,
+        record,
+        store.directory(record),
+        None,
+        known,
+        unexpected,
+        reused,
+        partial(store.tests, record),
+    )
 
 
 def latest(histories: Iterable[History], store: Store, expectations: Expectations) -> list[CellStatus]:
     return [
-        cell_status(history.latest, store, expectations)
+        cell_status(Evidence.of(history.latest, store, history.records).record, store, expectations)
         if history.latest
         else CellStatus(history.axes, None, gap=history.gap or "it has no result")
         for history in histories

@@ -1,40 +1,32 @@
-"""One build from start to finish, and the cells that share it."""
+"""One build from start to finish, or a kept one taken out again, and the cells that are tested on it."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-
-import msgspec
+from threading import Event
 
 from ci_mpi import disk
-from ci_mpi.compile_cache.session import CompileCache as ObjectCache
-from ci_mpi.diagnosis.failure import Failure
+from ci_mpi.compile_cache.session import CompileCache
 from ci_mpi.errors import MachineryError
-from ci_mpi.execution import make as making
 from ci_mpi.execution import repro, shell, workdirs
+from ci_mpi.execution.causes import Causes
 from ci_mpi.execution.cores import Cores
 from ci_mpi.execution.events import Observer
+from ci_mpi.execution.examination import Built, examine, top_up
 from ci_mpi.execution.job import Job, secrets_of
+from ci_mpi.execution.make import make
 from ci_mpi.execution.options import Options
-from ci_mpi.execution.records import machinery_failure, record_of
+from ci_mpi.execution.records import machinery_failure
 from ci_mpi.execution.step_runner import StepRunner
-from ci_mpi.execution.testing import Trial
-from ci_mpi.results.record import Record, Status
+from ci_mpi.recipes.steps import Make
+from ci_mpi.results.installs import Install, KeptTrees
+from ci_mpi.results.outcome import Outcome, failed
+from ci_mpi.results.record import Record
 from ci_mpi.results.store import REPRO
 from ci_mpi.runtimes.base import Session, Workspace
-from ci_mpi.secrecy import masked, masked_values
-
-_FREE_TEXT = ("failure", "tests", "configure", "environment", "loads")
-
-
-@dataclass
-class _Built:
-    bench: StepRunner
-    failure: Failure | None = None
-    phase: str = "prepare"
-    objects_reused: int = 0
+from ci_mpi.secrecy import masked
 
 
 @dataclass(frozen=True)
@@ -42,98 +34,97 @@ class Builder:
     options: Options
     observer: Observer
     cores: Cores
+    stop: Event
+    unfinished: Mapping[str, Record]  # by cell, a result that stands and only lacks attempts
 
     def build(self, jobs: Sequence[Job]) -> Iterator[Record]:
-        """Build once, try each job on that build, and store each record."""
-        options, cell = self.options, jobs[0].cell
-        # Later clean builds stand on a dependency, so it must be clean too.
-        clean = options.clean or cell.is_dependency
-        objects = None if clean else ObjectCache(options.cache.root / "objects", options.cache_gb << 29)
+        """Build once, test each job on that build, and store each record."""
         doubtful: list[Job] = []
-        yield from self._attempt(jobs, objects, doubtful)
+        yield from self._attempt(
+            jobs, any(self.options.policy.wants_clean(job.cell) for job in jobs), doubtful
+        )
         if doubtful:
-            yield from self._attempt(doubtful, None, [])
+            yield from self._attempt(doubtful, True, [])
 
-    def _attempt(
-        self, jobs: Sequence[Job], objects: ObjectCache | None, doubtful: list[Job]
-    ) -> Iterator[Record]:
+    def _attempt(self, jobs: Sequence[Job], clean: bool, doubtful: list[Job]) -> Iterator[Record]:
         """A job that fails with reused objects is added to `doubtful`, and is not recorded."""
         first, options = jobs[0], self.options
-        mounts = dict(first.inputs.mounts.values())
-        with workdirs.claim(options.cache, "/".join(first.cell.axes.lineage)) as slot:
-            slot.note_runtime(first.cell.platform.runtime)
-            failed = None
-            with closing(first.runtime.open(Workspace(slot.work, mounts))) as session:
-                built = self._build(first, session, slot.root / "logs", objects)
-                for number, job in enumerate(jobs):
-                    logs = slot.root / f"logs-{number}"
-                    shutil.copytree(built.bench.logs, logs)
-                    record = self._try(job, built, logs)
-                    if record.status == "failed" and built.objects_reused and not record.is_flaky:
-                        doubtful.append(job)
-                        continue
-                    options.store.save(record, logs)
-                    disk.remove(workdirs.kept_tree(options.cache, options.store.root, job.cell.id))
-                    if record.status == "failed" and not failed:
-                        failed = job, record
-                        shell.remember(slot, job, record.phase)
-                    yield record
-            if failed:
-                workdirs.keep(slot, workdirs.kept_tree(options.cache, options.store.root, failed[0].cell.id))
-
-    def _build(self, job: Job, session: Session, logs: Path, objects: ObjectCache | None) -> _Built:
-        built = _Built(StepRunner(job, session, logs, self.options, self.observer))
-        try:
-            for step in job.plan.building:
-                built.phase = step.phase
-                if step.role == "make":
-                    ran, built.objects_reused = making.make(built.bench, step, self.cores, objects)
+        trees = KeptTrees(options.cache, options.cache_gb << 29)
+        kept = self._usable(trees.find(first.build_key), jobs, clean)
+        # A container shows any directory at the same path.
+        own = Path(kept.directory) if kept and first.cell.platform.runtime == "host" else None
+        with workdirs.claim(options.cache, "/".join(first.cell.axes.lineage), own, self.stop) as place:
+            if not (kept and trees.take(first.build_key, kept, place.root)):
+                kept = None
+                if first.prefix:
+                    first.prefix.clear()
+            place.prepare(first.cell.platform.runtime)
+            is_wanted = False
+            with closing(
+                first.runtime.open(Workspace(place.work, dict(first.inputs.mounts.values())))
+            ) as session:
+                if kept:
+                    built = Built(Outcome(status="passed"), kept, is_kept=True)
                 else:
-                    ran = built.bench.run(step)
-                if not ran.exit.ok:
-                    built.failure = built.bench.cause_of(ran)
-                    break
-        except (MachineryError, OSError) as error:
-            built.failure = machinery_failure(error, job.cell)
-        return built
+                    built = self._build(first, session, place.root, clean)
+                    if not built.outcome.failure and session.shares_files:
+                        trees.stamp(place.root, built.install)
+                for job in jobs:
+                    if record := self._test(job, session, place.root, built):
+                        is_wanted |= record.status == "failed" or (session.shares_files and record.is_real)
+                        if record.status == "failed":
+                            shell.remember(place, job, record.phase)
+                        yield record
+                    else:
+                        doubtful.append(job)
+            if is_wanted:
+                trees.keep(place.root, first.build_key)
 
-    def _try(self, job: Job, built: _Built, logs: Path) -> Record:
-        bench = StepRunner(job, built.bench.session, logs, self.options, self.observer)
-        bench.phases = dict(built.bench.phases)
-        trial = Trial(bench, self.cores, built.failure, built.phase)
-        surface: dict[str, str] = {}
-        try:
-            if not trial.failure:
-                trial.run()
-                surface = trial.write_surface()  # A build that doesn't run well may have lost more.
-        except (MachineryError, OSError) as error:
-            trial.failure = machinery_failure(error, job.cell)
-        status: Status = "passed" if not trial.failure else "error" if trial.failure.machinery else "failed"
-        facts = job.facts()
-        environment = {"image": job.identity, **facts, "cuda": job.cell.cuda and job.cell.cuda.name}
-        record = record_of(
-            job.cell,
-            status,
-            phase=trial.phase,
-            failure=trial.failure,
-            flaky=trial.flaky,
-            key=job.key,
-            rebuilt=self.options.rebuild,
-            loads=trial.loads,
-            source=job.origin,
-            configure=job.plan.configure,
-            environment={name: value for name, value in environment.items() if value and name[0] != "#"},
-            clean=not built.objects_reused,
-            objects_reused=built.objects_reused,
-            cuda_level=trial.cuda_level,
-            nodes=trial.nodes,
-            phases=tuple(bench.phases.values()),
-            tests=trial.tests,
-            surface=surface,
-        )
-        secrets = secrets_of(job.cell)
+    def _usable(self, install: Install | None, jobs: Sequence[Job], clean: bool) -> Install | None:
+        if (
+            not install
+            or (clean and install.objects_reused)
+            or (jobs[0].prefix and not jobs[0].prefix.is_complete)
+        ):
+            return None
+        policy = self.options.policy
+        is_accepted = all(policy.accepts(job.cell, install.built, not install.objects_reused) for job in jobs)
+        return install if is_accepted else None
+
+    def _build(self, job: Job, session: Session, root: Path, clean: bool) -> Built:
+        options = self.options
+        cache = None if clean else CompileCache(options.cache.root / "objects", options.cache_gb << 29)
+        steps = StepRunner(job, session, root / "logs", self.observer)
+        outcome, reused = Outcome(status="passed"), 0
+        for step in job.plan.building:
+            try:
+                if isinstance(step, Make):
+                    ran, reused = make(steps, step, self.cores, cache)
+                else:
+                    ran = steps.run(step)
+                outcome = outcome if ran.exit.ok else Causes(steps, options.rules).of(ran)
+            except (MachineryError, OSError) as error:
+                outcome = failed(machinery_failure(error, job.cell), step.phase, f"{step.phase}.log")
+            if outcome.failure:
+                break
+        return Built(outcome, Install(options.policy.began, str(root), tuple(steps.phases.values()), reused))
+
+    def _test(self, job: Job, session: Session, root: Path, built: Built) -> Record | None:
+        """The stored record, or None if reused objects may be to blame for a failure."""
+        options, logs, earlier = self.options, root / "results", self.unfinished.get(job.cell.id)
+        if earlier and built.is_kept and earlier.built == built.install.built:
+            shutil.copytree(options.store.directory(earlier), logs, copy_function=shutil.copyfile)
+            steps = StepRunner(job, session, logs, self.observer, earlier.phases)
+            record, tests = top_up(earlier, steps, self.cores, options)
+        else:
+            shutil.copytree(root / "logs", logs)
+            steps = StepRunner(job, session, logs, self.observer, built.install.phases)
+            record, tests = examine(built, steps, self.cores, options)
+        if not record.clean and any(one.status == "failed" and not one.flaky for one in record.failures):
+            disk.remove(logs)
+            return None
         script = repro.script(job, record).encode(errors="surrogateescape")
-        (logs / REPRO).write_bytes(masked(script, secrets))
-        fields = msgspec.to_builtins(record)
-        texts = {name: masked_values(fields[name], secrets) for name in _FREE_TEXT}
-        return msgspec.convert(fields | texts, Record)
+        (logs / REPRO).write_bytes(masked(script, secrets_of(job.cell)))
+        options.store.save(record, logs, tests)
+        disk.remove(logs)
+        return record

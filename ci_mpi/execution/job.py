@@ -1,33 +1,31 @@
 """A cell with its inputs in hand: what to run, what to mount, and the key of its outcome."""
 
 import os
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import msgspec
 from msgspec.structs import replace
 
 from ci_mpi import sh
 from ci_mpi.errors import MachineryError
 from ci_mpi.execution.provisioner import Provisioner
+from ci_mpi.inputs import named_files
 from ci_mpi.inputs.cache import Cache, digest, file_digest
 from ci_mpi.matrix import values
 from ci_mpi.matrix.cell import Cell, Package
 from ci_mpi.recipes import validation
-from ci_mpi.recipes.environment import launcher, variable
+from ci_mpi.recipes.environment import launcher, source_names, variable
 from ci_mpi.recipes.plan import Plan, plan
 from ci_mpi.recipes.recipe import load
-from ci_mpi.results.record import Origin
+from ci_mpi.results.installs import DependencyPrefix
+from ci_mpi.results.record import Origin, Provenance, Record, site_of
+from ci_mpi.results.validity import settings_hash
 from ci_mpi.runtimes.base import Mount, Runtime, Session
 from ci_mpi.secrecy import secrets_in
 
 # Raise this when a stored pass would no longer be one, because results are judged differently.
-_JUDGING = "1"
-_RUNS_A_FILE = re.compile(
-    r"""(?:^|[;&|]|(?:^|\s)(?:\.|source|\w*sh|python3?|perl|-np? \d+) ) *["']?(/[^\s;&|'"]+)""", re.M
-)
+_JUDGING = "2"
 _SYSTEM_PREFIXES = ("/", "/usr", "/usr/local")
 
 
@@ -63,33 +61,20 @@ class Job:
     identity: str  # the platform's, such as an image digest
     plan: Plan
     inputs: Inputs
-    key: str
-    toolchain: str
+    provenance: Provenance
+    build_key: str
+    compilers: str  # hash of the tools and their settings, for the compile cache
+    prefix: DependencyPrefix | None  # a dependency's
     facts: Callable[[], dict[str, str]]  # lazy: a container needn't start for a result to be reused
 
     @property
-    def origin(self) -> Origin | None:
-        return self.inputs.origins.get(variable(self.cell.package, "ARCHIVE"))
-
-
-def install_directory(cache: Cache, key: str) -> Path:
-    """Where a dependency is installed."""
-    return cache.plain / "installs" / key[:16]
-
-
-def definition(cell: Cell) -> str:
-    """A hash of the cell's settings that needs no input fetched, and holds no path of one machine."""
-    package = cell.package
-    uses = [(used.name, used.version, used.configure) for used in cell.uses]
-    extras = [
-        cell.launcher,
-        cell.checks,
-        [project.package.name for project in cell.downstream],
-        bool(cell.skip),
-    ]
-    return digest(msgspec.json.encode([package.configure, package.env, cell.run_env, uses, extras]).decode())[
-        :16
-    ]
+    def named_paths(self) -> list[str]:
+        """What its tests may read on this machine, outside the workspace."""
+        cell = self.cell
+        texts = [cell.launcher or "", *(check.run or "" for check in cell.checks)]
+        texts += [value for name, value in cell.run_env.items() if name != "PATH"]
+        texts += [run for project in cell.downstream for run in project.run]
+        return named_files.paths_in(texts) if cell.platform.runtime == "host" else []
 
 
 def secrets_of(cell: Cell) -> list[str]:
@@ -99,13 +84,14 @@ def secrets_of(cell: Cell) -> list[str]:
     return found + [secret for package in packages for secret in secrets_in(package.env, package.configure)]
 
 
-def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependency_keys: Mapping[str, str]) -> Job:
+def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Mapping[str, Record]) -> Job:
     ready = provisioner.platform(cell.platform)
     inputs = gather(cell, provisioner)
     for used in cell.uses:
-        if key := dependency_keys.get(used.name):
-            mount = Mount(install_directory(cache, key))
-            inputs.mount(variable(used, "PREFIX"), f"deps/{used.name}", mount, key)
+        if (record := dependencies.get(used.name)) and record.build_key:
+            mount = Mount(DependencyPrefix.of(cache, record.build_key).path)
+            inputs.mount(variable(used, "PREFIX"), f"deps/{used.name}", mount, record.build_key)
+            inputs.identities |= record.inputs
 
     def facts() -> dict[str, str]:
         found = provisioner.probe(cell)
@@ -115,31 +101,47 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependency_keys:
     probed = {} if ready.runtime.pinned else facts()
     gpu = "gpu" in probed if cell.platform.gpu is None else cell.platform.gpu
     steps = plan(replace(cell, platform=replace(cell.platform, gpu=gpu)), ready.runtime.setup)
-    toolchain = digest(
-        ready.identity, repr(sorted(probed.items())), repr(cell.package.env), *ready.runtime.setup
+    tools = sorted(item for item in probed.items() if item[0] != "system-files")  # the cache sees to those
+    toolchain, package, recipe = provisioner.toolchain(cell), cell.package, load(cell.package.recipe)
+    identities = inputs.identities
+    of_projects = {name for project in cell.downstream for name in source_names(project.package)}
+    build_key = digest(
+        toolchain,
+        repr((cell.platform.name, cell.platform.runtime, cell.platform.ssh, cell.is_dependency)),
+        repr((site_of(cell), package.name, package.version, cell.axes.cuda, inputs.places)),
+        repr(sorted(item for item in identities.items() if item[0] not in of_projects)),
+        *_set_up_files(cell),
+        *map(repr, steps.building),
     )
-    recipe = load(cell.package.recipe)
     key = digest(
         _JUDGING,
-        toolchain,
-        repr((cell.platform.runtime, cell.platform.ssh, cell.is_dependency)),
-        repr((recipe.public_symbols, recipe.unversioned_prereleases, recipe.owns)),
-        *_script_digests(cell),
-        repr((sorted(inputs.identities.items()), inputs.places)),
-        *(f"{step.phase} {step.seconds} {step.junit} {step.expect} {step.script}" for step in steps.steps),
+        build_key,
+        repr(
+            (recipe.public_symbols, recipe.unversioned_prereleases, recipe.owns, sorted(identities.items()))
+        ),
+        *map(repr, steps.steps[len(steps.building) :]),
     )
-    if cell.is_dependency:
-        mount = Mount(install_directory(cache, key), writable=True)
-        inputs.mount("PREFIX", f"deps/{cell.package.name}", mount, key)
-    return Job(cell, ready.runtime, ready.identity, steps, inputs, key, toolchain, facts)
+    provenance = Provenance(
+        source=inputs.origins.get(variable(package, "ARCHIVE")),
+        inputs=dict(identities),
+        definition=settings_hash(cell),
+        toolchain=toolchain,
+        build_key=build_key,
+        key=key,
+    )
+    prefix = DependencyPrefix.of(cache, build_key) if cell.is_dependency else None
+    if prefix:
+        inputs.mount("PREFIX", f"deps/{package.name}", Mount(prefix.path, writable=True), build_key)
+    compilers = digest(ready.identity, repr(tools), repr(package.env), *ready.runtime.setup)
+    return Job(
+        cell, ready.runtime, ready.identity, steps, inputs, provenance, build_key, compilers, prefix, facts
+    )
 
 
-def _script_digests(cell: Cell) -> list[str]:
-    """On the host, a check or a set-up line may run a script that lies outside everything else."""
-    runs = [run for project in cell.downstream for run in project.run]
-    text = "\n".join([*cell.platform.setup, *(check.run or "" for check in cell.checks), *runs])
-    paths = _RUNS_A_FILE.findall(text) if cell.platform.runtime == "host" else []
-    return [file_digest(path) for path in paths if os.path.isfile(path) and os.access(path, os.R_OK)]
+def _set_up_files(cell: Cell) -> list[str]:
+    """On the host, a set-up line may run a script that lies outside everything else."""
+    paths = named_files.paths_in(cell.platform.setup) if cell.platform.runtime == "host" else []
+    return list(named_files.states(filter(os.path.isfile, paths)).values())
 
 
 def gather(cell: Cell, provisioner: Provisioner) -> Inputs:
@@ -169,7 +171,7 @@ def _add_source(inputs: Inputs, package: Package, provisioner: Provisioner) -> N
         patches[os.path.basename(path)] = sha256 = file_digest(path)
         mount_name = f"sources/{package.name}-{number}.patch"
         inputs.mount(variable(package, f"PATCH{number}"), mount_name, Mount(Path(path)), sha256)
-    inputs.origins[name] = Origin(fetched.location, fetched.sha256, patches)
+    inputs.origins[name] = Origin(fetched.location, fetched.sha256, patches, fetched.commit, fetched.note)
 
 
 def _add_installed(inputs: Inputs, name: str, where: str, cell: Cell, provisioner: Provisioner) -> None:
@@ -180,7 +182,7 @@ def _add_installed(inputs: Inputs, name: str, where: str, cell: Cell, provisione
     elif cell.platform.ssh or where in _SYSTEM_PREFIXES or not (on_host or os.path.isdir(where)):
         # The platform's own. Only an image's digest tells when it changes, so others are never reused.
         inputs.places[name] = where
-        inputs.identities[name] = where if cell.platform.image else os.urandom(8).hex()
+        inputs.identities[name] = where if cell.platform.image else provisioner.began
     elif os.path.isdir(where):
         inputs.mount(name, name.lower(), Mount(Path(where), pinned=True), provisioner.site(where).identity)
     else:

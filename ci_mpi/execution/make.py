@@ -7,27 +7,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ci_mpi import sh
-from ci_mpi.compile_cache.session import CacheSession as Offer
-from ci_mpi.compile_cache.session import CompileCache as ObjectCache
-from ci_mpi.compile_cache.session import Tree
+from ci_mpi.compile_cache.session import CacheSession, CompileCache, Tree
 from ci_mpi.execution.cores import Cores
 from ci_mpi.execution.step_runner import Ran, StepRunner
-from ci_mpi.recipes.plan import Step
+from ci_mpi.recipes.steps import Step
 
 
-def make(bench: StepRunner, step: Step, cores: Cores, objects: ObjectCache | None) -> tuple[Ran, int]:
+def make(steps: StepRunner, step: Step, cores: Cores, cache: CompileCache | None = None) -> tuple[Ran, int]:
     """Run a make step, and say how many objects it reused."""
-    offer = _offer(bench, step, objects) if objects and bench.session.shares_files else Offer()
-    with offer, _parallel(bench, step, cores) as extra:
-        extra += sh.assignments({"MAKE_ARGUMENTS": shlex.join(offer.make_arguments)})
-        extra += "".join(f"export {name}={shlex.quote(value)}\n" for name, value in offer.env.items())
-        ran = bench.run(step, extra)
-        return ran, offer.finish() if ran.exit.ok else offer.reused
+    reuse = _reuse(steps, step, cache) if cache and steps.session.shares_files else CacheSession()
+    with reuse, _parallel(steps, step, cores) as extra:
+        extra += sh.assignments({"MAKE_ARGUMENTS": shlex.join(reuse.make_arguments)})
+        extra += "".join(f"export {name}={shlex.quote(value)}\n" for name, value in reuse.env.items())
+        ran = steps.run(step, extra)
+        return ran, reuse.finish() if ran.exit.ok else reuse.reused
 
 
 @contextmanager
-def _parallel(bench: StepRunner, step: Step, cores: Cores) -> Iterator[str]:
-    job = bench.job
+def _parallel(steps: StepRunner, step: Step, cores: Cores) -> Iterator[str]:
+    job = steps.job
 
     def flags(jobs: int, words: str) -> str:
         return f'JOBS={jobs}\nexport MAKEFLAGS="{words} ${{MAKEFLAGS-}}"\n'
@@ -35,10 +33,10 @@ def _parallel(bench: StepRunner, step: Step, cores: Cores) -> Iterator[str]:
     is_gnu = job.facts().get("make", "").startswith("GNU Make")
     if (
         is_gnu
-        and bench.session.shares_files
-        and not os.path.lexists(bench.work / step.directory / "build.ninja")
+        and steps.session.shares_files
+        and not os.path.lexists(steps.work / step.directory / "build.ninja")
     ):
-        with cores.jobserver(bench.work / "jobs"):
+        with cores.jobserver(steps.work / "jobs"):
             # Every GNU make since 3.78 takes this spelling.
             yield 'exec 8<>"$WORK/jobs" 9<>"$WORK/jobs"\n' + flags(1, "-j --jobserver-fds=8,9")
     else:
@@ -46,13 +44,13 @@ def _parallel(bench: StepRunner, step: Step, cores: Cores) -> Iterator[str]:
             yield flags(jobs, f"-j{jobs}")
 
 
-def _offer(bench: StepRunner, step: Step, objects: ObjectCache) -> Offer:
+def _reuse(steps: StepRunner, step: Step, cache: CompileCache) -> CacheSession:
     def run(script: str) -> tuple[int, str]:
         output = io.BytesIO()
-        ended = bench.session.run(sh.assignments(bench.paths) + step.prelude + script, output, step.seconds)
+        ended = steps.session.run(sh.assignments(steps.paths) + step.prelude + script, output, step.seconds)
         return ended.status, output.getvalue().decode(errors="replace")
 
-    session, job, cell = bench.session, bench.job, bench.job.cell
+    session, job, cell = steps.session, steps.job, steps.job.cell
     mounts = tuple(session.path(name) for name, mount in job.inputs.mounts.values() if mount.local.is_dir())
-    tree = Tree(str(bench.work), session.work, job.toolchain, cell.platform.runtime == "host", mounts)
-    return objects.offer(tree, f"{cell.platform.name}/{cell.package.name}/{cell.variant}", run)
+    tree = Tree(str(steps.work), session.work, job.compilers, cell.platform.runtime == "host", mounts)
+    return cache.offer(tree, f"{cell.platform.name}/{cell.package.name}/{cell.variant}", run)

@@ -6,15 +6,14 @@ from pathlib import Path
 
 from ci_mpi.inputs.cache import Cache
 from ci_mpi.results.store import Store
+from ci_mpi.results.validity import Policy
 
 
 @dataclass(frozen=True)
 class Options:
     store: Store
     cache: Cache = field(default_factory=Cache.default)
-    clean: bool = False  # reuse no objects, and no results that were built with reused objects
-    rebuild: bool = False  # reuse no results
-    reuse_failures: bool = False  # a stored failure with the same key stands, as a pass does
+    policy: Policy = field(default_factory=Policy)
     offline: bool = False
     jobs: int | None = None  # cores to use; None for all that this process may
     rules: Sequence[Path] = ()  # users' failure rules

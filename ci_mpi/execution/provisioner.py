@@ -10,12 +10,15 @@ from pathlib import Path
 from threading import Event, Lock
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from ci_mpi import sh
 from ci_mpi.errors import MachineryError
 from ci_mpi.execution import workdirs
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.options import Options
-from ci_mpi.inputs.cache import fingerprint
+from ci_mpi.inputs import named_files
+from ci_mpi.inputs.cache import digest, fingerprint
 from ci_mpi.inputs.conda import Conda, Installation
 from ci_mpi.inputs.download import Downloader
 from ci_mpi.inputs.sources import Fetched, Fetcher
@@ -26,6 +29,7 @@ from ci_mpi.runtimes.base import Runtime, Workspace
 from ci_mpi.runtimes.choice import runtime_for
 
 T = TypeVar("T")
+_SEARCH_VARIABLES = re.compile(r"\w*(FLAGS|LIBS|\wPATH|_ROOT|_HOME)|CC|CXX|FC")
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,7 @@ class Ready:
 class Provisioner:
     def __init__(self, options: Options, observer: Observer, stop: Event) -> None:
         self._options, self._observer, self._stop = options, observer, stop
+        self.began = options.policy.began
         self._conda = Conda(options.cache, stop, options.offline)
         self._futures: dict[Hashable, Future[Any]] = {}
         self._guard = Lock()
@@ -115,13 +120,13 @@ class Provisioner:
     def probe(self, cell: Cell) -> dict[str, str]:
         """The platform's tools as this cell would find them. Names that start with # are for keys only."""
         runtime = self.platform(cell.platform).runtime
-        script = plan.probe(cell.package, runtime.setup)
+        script = plan.probe(cell.package, runtime.setup, None if runtime.pinned else _searched(cell.package))
 
         def get() -> dict[str, str]:
             log = io.BytesIO()
-            with workdirs.claim(self._options.cache, "probe") as slot:
-                slot.note_runtime(cell.platform.runtime)
-                with closing(runtime.open(Workspace(slot.work))) as session:
+            with workdirs.claim(self._options.cache, "probe") as place:
+                place.prepare(cell.platform.runtime)
+                with closing(runtime.open(Workspace(place.work))) as session:
                     ended = session.run(sh.assignments({"WORK": session.work}) + script, log, 300)
             output = log.getvalue().decode(errors="replace")
             facts = dict(re.findall(r"^ci-mpi: ([^=\s]+)=(.*)$", output, re.M))
@@ -130,4 +135,19 @@ class Provisioner:
                 raise MachineryError("image-failure" if cell.platform.image else "engine-failure", problem)
             return {name: value for name, value in facts.items() if value}
 
-        return self._once((cell.platform, script), get)
+        return self._once((replace(cell.platform, name=""), script), get)
+
+    def toolchain(self, cell: Cell) -> str:
+        """A hash of the image, or of the tools, headers and libraries that this cell would find."""
+        ready = self.platform(cell.platform)
+        return digest(ready.identity, repr(sorted({} if ready.runtime.pinned else self.probe(cell).items())))[
+            :16
+        ]
+
+
+def _searched(package: Package) -> list[str]:
+    """The places that the matrix tells a build to look in."""
+    values = [value for name, value in package.env.items() if _SEARCH_VARIABLES.fullmatch(name)]
+    # A placeholder stands for something that has its own identity.
+    texts = [re.sub(r"\{[\w.+-]+\}[^\s:,]*", "", text) for text in (*values, *package.configure)]
+    return named_files.paths_in(texts)

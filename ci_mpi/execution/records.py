@@ -9,26 +9,46 @@ import msgspec
 from ci_mpi import __version__
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.errors import MachineryError
-from ci_mpi.execution.job import definition, secrets_of
+from ci_mpi.execution.job import RuledOut, secrets_of
 from ci_mpi.matrix.cell import Cell
-from ci_mpi.results.record import Record, Status, new_run, this_machine
+from ci_mpi.results.outcome import Outcome, failed
+from ci_mpi.results.record import Record, new_run, this_machine
+from ci_mpi.results.validity import settings_hash
 from ci_mpi.secrecy import masked
 
 
-def record_of(cell: Cell, status: Status, **fields: Any) -> Record:
-    fields.setdefault("cuda_level", "requested" if cell.cuda else "none")
+def record_of(cell: Cell, build: Outcome, **fields: Any) -> Record:
+    run = new_run()
+    defaults: dict[str, Any] = {
+        "cuda_level": "requested" if cell.cuda else "none",
+        "definition": settings_hash(cell),
+    }
     return Record(
-        run=new_run(),
+        run=run,
+        first_run=run,
         axes=cell.axes,
         machine=this_machine(),
+        node=os.uname().nodename,
         runtime=cell.platform.runtime,
-        status=status,
-        definition=definition(cell),
+        build=build,
         is_dependency=cell.is_dependency,
         uses={used.name: used.installed or used.version for used in cell.uses},
         ci_mpi=__version__,
-        **fields,
+        **defaults | fields,
     )
+
+
+def skipped(cell: Cell, why: str) -> Record:
+    return record_of(cell, Outcome(status="skipped"), skip=why)
+
+
+def stopped(cell: Cell, error: Exception) -> Record:
+    """The record of a cell that couldn't be built."""
+    if isinstance(error, RuledOut):
+        return skipped(cell, str(error))
+    failure = machinery_failure(error, cell)
+    phase = "fetch" if failure.cause in ("download-failure", "bad-source") else "prepare"
+    return record_of(cell, failed(failure, phase))
 
 
 def machinery_failure(error: Exception, cell: Cell) -> Failure:

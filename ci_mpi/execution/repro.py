@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ci_mpi import sh
 from ci_mpi.execution.job import Job
-from ci_mpi.recipes.plan import Step
+from ci_mpi.recipes.steps import Launch, ListLibraries, Make, Step, Test
 from ci_mpi.results.record import Origin, Record
 
 _GET = r"""
@@ -63,7 +63,7 @@ def script(job: Job, record: Record) -> str:
 
 
 def _source(name: str, origin: Origin, cached: Path) -> str:
-    line = f"# {origin.location.splitlines()[0]}\n"
+    line = f"# {str(origin).splitlines()[0]}\n"
     if origin.location.startswith(("/", "http")) and "***" not in origin.location:
         line += f"default={shlex.quote(origin.location)}\n"
     else:
@@ -77,13 +77,14 @@ def _source(name: str, origin: Origin, cached: Path) -> str:
 
 
 def _step(step: Step, record: Record) -> str:
-    if step.role == "two-nodes":
+    if isinstance(step, Launch) and step.two_nodes:
         return "echo '== two-nodes needs two containers, and is left out'\n"
-    extra = 'export MAKEFLAGS="-j$JOBS ${MAKEFLAGS-}"\n' if step.role == "make" else ""
+    extra = 'export MAKEFLAGS="-j$JOBS ${MAKEFLAGS-}"\n' if isinstance(step, Make) else ""
+    if isinstance(step, Launch) and record.outcome.flaky:
+        extra += f"LAUNCHES={record.outcome.attempts}\n"
     text = f"echo '== {step.phase}'\n(\n{step.prelude}{extra}{step.command}\n)"
-    failure = record.failure
-    judged = failure and step.phase == record.phase and step.role in ("libraries", "test")
-    if not (judged and failure and failure.subject):
+    failure = record.failure if step.phase == record.phase else None
+    if type(step) not in (ListLibraries, Test) or not (failure and failure.subject):
         return f"{text}\n[ $? = 0 ] || exit 1\n"
     # This failure shows in the output and not always in the exit status.
     subject = shlex.quote(failure.subject.lstrip("-"))

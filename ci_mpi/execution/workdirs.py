@@ -1,17 +1,16 @@
-"""The directories in which cells are built, and the failed trees that are kept for `ci-mpi shell`."""
+"""The directories in which cells are built."""
 
 import itertools
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 from ci_mpi import disk
+from ci_mpi.errors import MachineryError
 from ci_mpi.inputs.cache import Cache, digest
 from ci_mpi.runtimes.host import end_processes
-
-KEPT_TREES = 20
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,8 @@ class WorkDirectory:
     def lock(self) -> Path:
         return self.root.with_suffix(".lock")
 
-    def note_runtime(self, runtime: str) -> None:
+    def prepare(self, runtime: str) -> None:
+        self.work.mkdir(parents=True, exist_ok=True)
         (self.root / runtime).touch()
 
     def clear(self) -> None:
@@ -43,21 +43,27 @@ class WorkDirectory:
 
 
 @contextmanager
-def claim(cache: Cache, name: str) -> Iterator[WorkDirectory]:
-    """An empty slot. The same name gives the same path whenever it is free, since objects embed paths."""
+def claim(
+    cache: Cache, name: str, own: Path | None = None, stop: Event | None = None
+) -> Iterator[WorkDirectory]:
+    """An unused path. The same name gives the same one whenever it is free, since objects embed paths.
+
+    With `own`, that very path is waited for.
+    """
     for number in itertools.count():
-        slot = WorkDirectory(cache.scratch / "slots" / f"{digest(name)[:8]}-{number}")
-        if not (lock := disk.try_lock(slot.lock)):
+        place = WorkDirectory(own or cache.scratch / "slots" / f"{digest(name)[:8]}-{number}")
+        if not (lock := disk.lock(place.lock, stop or Event()) if own else disk.try_lock(place.lock)):
             continue
         with lock:
-            slot.clear()
-            if slot.root.exists():  # a file in it can't be removed
+            place.clear()
+            if place.root.exists():  # a file in it can't be removed
+                if own:
+                    raise MachineryError("permission-denied", f"cannot remove {own}")
                 continue
-            slot.work.mkdir(parents=True)
             try:
-                yield slot
+                yield place
             finally:
-                disk.remove(slot.root)
+                disk.remove(place.root)
             return
 
 
@@ -66,18 +72,3 @@ def sweep(cache: Cache) -> None:
         if lock := disk.try_lock(WorkDirectory(root).lock):
             with lock:
                 WorkDirectory(root).clear()
-
-
-def kept_tree(cache: Cache, results: Path, cell_id: str) -> Path:
-    return cache.scratch / "failed" / digest(str(results.resolve()), cell_id)[:16]
-
-
-def keep(slot: WorkDirectory, place: Path) -> None:
-    """Move a slot's content to `place`, and drop the oldest trees."""
-    place.parent.mkdir(exist_ok=True)
-    disk.remove(place)
-    with suppress(OSError):  # another run is doing the same
-        slot.root.rename(place)
-        os.utime(place)
-        for old in sorted(place.parent.iterdir(), key=os.path.getmtime)[:-KEPT_TREES]:
-            disk.remove(old)

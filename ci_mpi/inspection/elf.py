@@ -56,7 +56,9 @@ def _versions(elf: Any) -> Iterable[str]:
     defined, table = (next(elf.iter_sections(kind), None) for kind in ("SHT_GNU_verdef", "SHT_GNU_versym"))
     if not defined or not table:
         return itertools.repeat("")
-    names = {entry["vd_ndx"]: f"@{next(more).name}" for entry, more in defined.iter_versions()}
+    # A damaged file may claim any number of them.
+    versions = itertools.islice(defined.iter_versions(), defined["sh_size"] // 20)
+    names = {entry["vd_ndx"]: f"@{next(more).name}" for entry, more in versions}
     indexes = (
         index & 0x7FFF for (index,) in struct.iter_unpack("<H" if elf.little_endian else ">H", table.data())
     )

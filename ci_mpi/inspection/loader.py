@@ -40,7 +40,7 @@ class Loaded:
             elif found := _UNDEFINED.match(line):
                 self._undefined.append((file, posixpath.normpath(found[2] or found[3]), found[1] or found[4]))
 
-    def holes(
+    def unresolved(
         self, prefix: str, installed: Callable[[], set[str]], own: set[str], prebuilt: bool
     ) -> Iterator[Unresolved]:
         """`installed` gives the symbols that the tree exports, and `own` has its files' base names."""

@@ -119,6 +119,14 @@ def previous(version: str, among: Sequence[str]) -> str | None:
     return max(earlier, key=versions.order, default=None)
 
 
+def baselines(version: str, among: Sequence[str]) -> list[str]:
+    """The last release before a version, and the previous candidate for it."""
+    releases = [other for other in among if versions.release_of(other) and not versions.is_prerelease(other)]
+    own = [other for other in among if versions.order(other)[0] == versions.order(version)[0]]
+    found = [previous(version, releases), previous(version, list(filter(versions.is_prerelease, own)))]
+    return list(filter(None, found if any(found) else [previous(version, among)]))
+
+
 def narrow(cells: Sequence[Cell], patterns: Sequence[str]) -> list[Cell]:
     """The cells that any pattern matches. A pattern that matches none is an error."""
     ids = [cell.id for cell in cells]
@@ -149,6 +157,11 @@ class Shard:
         if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
             raise UsageError(f"--shard takes I/N with I from 1 to N, not '{text}'")
         return cls(int(parts[1]), int(parts[2]))
+
+    @property
+    def name(self) -> str | None:
+        """None for the whole."""
+        return f"shard {self.index} of {self.count}" if self.count > 1 else None
 
     def take(self, cells: Sequence[Cell], group: Callable[[Cell], Hashable] | None = None) -> list[Cell]:
         """Deal the cells out in an order that depends on names alone. A group stays together."""

@@ -69,8 +69,9 @@ def flags(words: Sequence[str]) -> tuple[str, ...]:
     """Configure's arguments. One text in place of the list is split, if it is plainly several options."""
     result: list[str] = []
     for word in words:
+        may_be_several = word.startswith("-") and getattr(word, "alone", False) and len(word.split()) > 1
         try:
-            parts = shlex.split(word) if word.startswith("-") and getattr(word, "alone", False) else []
+            parts = shlex.split(word) if may_be_several else []
         except ValueError:
             parts = []
         several = len(parts) > 1 and all(re.match(r"--|-D|[A-Z_]+=", part) for part in parts)

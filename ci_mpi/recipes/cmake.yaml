@@ -8,4 +8,6 @@ options:
   - cuda: true
     env: {CUDAToolkit_ROOT: $CUDA, CUDACXX: $CUDA/bin/nvcc}
 checks:
-  check: ctest --output-on-failure --output-junit ci-mpi-junit.xml
+  check: |
+    only=$(echo "${ONLY-}" | sed 's/[][\\.*+?^$(){}|]/\\&/g' | paste -sd '|' -)
+    ctest --output-on-failure --output-junit ci-mpi-junit.xml ${only:+-R "^($only)$"}

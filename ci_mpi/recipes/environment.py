@@ -22,6 +22,12 @@ def variable(package: Package, suffix: str) -> str:
     return f"{'_' if name[0].isdigit() else ''}{name}_{suffix}"
 
 
+def source_names(package: Package) -> list[str]:
+    """The variables of its archive and of each patch."""
+    patches = (f"PATCH{number}" for number in range(1, len(package.patches) + 1))
+    return [variable(package, suffix) for suffix in ("ARCHIVE", *patches)]
+
+
 def options(package: Package, cell: Cell) -> list[Option]:
     version = cuda_version(cell.cuda)
     return [option for option in load(package.recipe).options if option.applies(package, cell, version)]

@@ -2,64 +2,53 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import TypeVar
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Check, Downstream, Package
 from ci_mpi.recipes import environment
 from ci_mpi.recipes.environment import variable
 from ci_mpi.recipes.recipe import Recipe, Run, load
+from ci_mpi.recipes.steps import (
+    RUN_SECONDS,
+    SMOKE,
+    Build,
+    Launch,
+    ListComponents,
+    ListLibraries,
+    Make,
+    Prepare,
+    Step,
+    Suite,
+    Test,
+    Verify,
+    VerifyCuda,
+)
 from ci_mpi.recipes.validation import DEVICE_BUFFERS, TWO_NODES
 
-Role = Literal[
-    "prepare",  # unpacks and patches: a failure is not the software's
-    "build",
-    "make",  # a build step that gets the spare cores
-    "wrappers",
-    "cuda",
-    "libraries",
-    "components",
-    "verify",  # a recipe's own
-    "smoke",
-    "two-nodes",
-    "test",
-]
-BUILD_SECONDS, RUN_SECONDS = 4 * 3600, 300
-PASSED = "ci-mpi smoke: passed "
+LAUNCHES = 12  # a crash in 30% of launches slips through all of them once in 72 times
+PASSED, NOT_BUILT = "ci-mpi smoke: passed ", "ci-mpi smoke: not built"
 COMPONENT = "component: "
+LOADER_LOG = "loader.txt"
 AGENT = '"$WORK/smoke/agent"'
-
-
-@dataclass(frozen=True)
-class Step:
-    phase: str  # steps of one phase share its log
-    role: Role
-    prelude: str
-    command: str
-    seconds: float = BUILD_SECONDS
-    test: str | None = None  # under this name its result is recorded, and the cell goes on if it fails
-    directory: str = "build"  # where its own logs and results are, in the workspace
-    junit: str | None = None
-    expect: str | None = None
-
-    @property
-    def script(self) -> str:
-        return self.prelude + self.command
+S = TypeVar("S", bound=Step)
 
 
 @dataclass(frozen=True)
 class Plan:
     building: tuple[Step, ...]  # through install. Cells that differ only at run time share these
-    trying: tuple[Step, ...]
+    verifying: tuple[Verify, ...]
+    suites: tuple[Suite, ...]
     configure: str | None
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        return self.building + self.trying
+        testing = (step for suite in self.suites for step in (*suite.building, *suite.tests))
+        return (*self.building, *self.verifying, *testing)
 
 
 @cache
@@ -67,36 +56,41 @@ def program(name: str) -> str:
     return (Path(__file__).parent / "programs" / name).read_text()
 
 
-def probe(package: Package, setup: Sequence[str]) -> str:
+def probe(package: Package, setup: Sequence[str], searched: Sequence[str] | None) -> str:
+    """With `searched`, it also fingerprints the headers and libraries there and in the usual places."""
     tools = ("CC", "CXX", "FC", "LD", "MAKE", "PATH", "CONFIG_SHELL", "LD_LIBRARY_PATH")
     # A placeholder, such as {cuda}, stands for a path that only the build has.
     env = {k: value for k, value in package.env.items() if k in tools and not re.search(r"(?<!\$)\{", value)}
-    return environment.platform_lines(setup) + environment.exports(env, {}) + program("probe.sh")
+    script = environment.platform_lines(setup) + environment.exports(env, {})
+    if searched is None:
+        return script + program("probe.sh")
+    script += shlex.join(["set", "--", *searched])
+    return f"{script}\n{program('fingerprint.sh')}{program('probe.sh')}wait\n"
 
 
 def plan(cell: Cell, setup: Sequence[str]) -> Plan:
     recipe, gpu = load(cell.package.recipe), bool(cell.platform.gpu)
     before = environment.for_building(cell, setup)
     after = before + environment.for_running(cell)
-    building = [*_stubs(cell, before, gpu), *_building(cell.package, cell, before)]
-    trying = list(_verifying(cell, recipe, after))
-    if recipe.launcher:
-        tries = [f"if {built}; then smoke {name} 3; fi" for name, built in recipe.bindings.items()]
-        tries += [f"smoke {DEVICE_BUFFERS} 2"] if gpu and cell.cuda else []
-        trying.append(Step("smoke", "smoke", after + _smoke(), "\n".join(tries), RUN_SECONDS))
-    trying += [_check(check, recipe, after) for check in cell.checks]
-    trying += [step for project in cell.downstream for step in _downstream(project, cell, after, gpu)]
-    building, trying = (
-        [replace(s, seconds=cell.timeout or s.seconds) for s in part] for part in (building, trying)
+    suites = [Suite(SMOKE, tuple(_smoke_tests(cell, recipe, after)), gates=True)] if recipe.launcher else []
+    suites += [Suite(check.name, (_check(check, recipe, after),)) for check in cell.checks]
+    suites += [_downstream(project, cell, after, gpu) for project in cell.downstream]
+
+    def limited(steps: Iterable[S]) -> tuple[S, ...]:
+        return tuple(replace(step, seconds=cell.timeout) if cell.timeout else step for step in steps)
+
+    return Plan(
+        limited([*_stubs(cell, before, gpu), *_building(cell.package, cell, before)]),
+        limited(_verifying(cell, recipe, after)),
+        tuple(replace(s, tests=limited(s.tests), building=limited(s.building)) for s in suites),
+        None if cell.package.installed else _configure(cell.package, cell),
     )
-    configure = None if cell.package.installed else _configure(cell.package, cell)
-    return Plan(tuple(building), tuple(trying), configure)
 
 
 def _stubs(cell: Cell, prelude: str, gpu: bool) -> Iterator[Step]:
     if cell.cuda and not gpu:
         link = 'for l in libcuda libnvidia-ml; do ln -s "$CUDA/lib64/stubs/$l.so" "$WORK/stubs/$l.so.1"; done'
-        yield Step("prepare", "prepare", prelude, f'mkdir "$WORK/stubs"\n{link}')
+        yield Prepare(phase="prepare", prelude=prelude, command=f'mkdir "$WORK/stubs"\n{link}')
 
 
 def _configure(package: Package, cell: Cell) -> str | None:
@@ -109,7 +103,7 @@ def _configure(package: Package, cell: Cell) -> str | None:
 
 def _building(package: Package, cell: Cell, prelude: str) -> Iterator[Step]:
     if package.installed:
-        yield Step("prepare", "prepare", prelude, 'mkdir -p "$BUILD"\ncd "$PREFIX"')
+        yield Prepare(phase="prepare", prelude=prelude, command='mkdir -p "$BUILD"\ncd "$PREFIX"')
         return
     recipe = load(package.recipe)
     tools = [
@@ -123,34 +117,40 @@ def _building(package: Package, cell: Cell, prelude: str) -> Iterator[Step]:
     ]
     lines += ['mkdir -p "$SRC" "$BUILD"', 'cd "$SRC"', f'tar xf "${variable(package, "ARCHIVE")}"']
     lines += [f'patch -p1 -f <"${variable(package, f"PATCH{n + 1}")}"' for n in range(len(package.patches))]
-    yield Step("prepare", "prepare", prelude, "\n".join(lines))
+    yield Prepare(phase="prepare", prelude=prelude, command="\n".join(lines))
     if package.autogen and recipe.autogen:
         unless = "[ ! -f configure ] || exit 0\n" if package.keep_configure else ""
-        yield Step("autogen", "build", prelude + 'cd "$SRC"\n', unless + recipe.autogen, directory="src")
+        yield Build(
+            phase="autogen", prelude=prelude + 'cd "$SRC"\n', command=unless + recipe.autogen, directory="src"
+        )
     commands = {"configure": _configure(package, cell), "make": recipe.make, "install": recipe.install}
     for phase, command in commands.items():
         if command:
-            yield Step(phase, "make" if phase == "make" else "build", prelude + 'cd "$BUILD"\n', command)
+            kind = Make if phase == "make" else Build
+            yield kind(phase=phase, prelude=prelude + 'cd "$BUILD"\n', command=command)
 
 
-def _verifying(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Step]:
-    def step(role: Role, command: str) -> Step:
-        return Step("verify", role, prelude + 'cd "$BUILD"\n', command, RUN_SECONDS)
-
+def _verifying(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Verify]:
+    name, prelude = cell.package.name, prelude + 'cd "$BUILD"\n'
     if recipe.launcher:
-        yield step("wrappers", 'ls "$PREFIX/bin/mpicc"')
+        cause = ("missing-install", "bin/mpicc", f"{name} installed no bin/mpicc")
+        yield Verify(phase="verify", prelude=prelude, command='ls "$PREFIX/bin/mpicc"', cause=cause)
     if recipe.components:
         # Tagged, since warnings on standard error share the log.
         tagged = (
             f'{{\n{recipe.components.strip()}\n}} >"$TMPDIR/found"\nsed "s/^/{COMPONENT}/" "$TMPDIR/found"'
         )
-        yield step("components", tagged)
+        yield ListComponents(phase="verify", prelude=prelude, command=tagged)
     # An installed MPI shares its prefix with other software, whose faults aren't its own.
     places = " ".join(f'"$PREFIX"/{glob}' for glob in (cell.package.installed and recipe.owns) or [""])
-    yield step("libraries", f"set -- {places}\n{program('libraries.sh')}")
+    # The loader's listing is full of alarming lines that mean nothing, so it has a log of its own.
+    listing = f"set -- {places}\n{program('libraries.sh')}"
+    yield ListLibraries(phase="verify", prelude=prelude, command=listing, log=f"logs/{LOADER_LOG}")
     if cell.cuda and recipe.cuda_built_in:
-        yield step("cuda", recipe.cuda_built_in)
-    yield from (step("verify", o.verify) for o in environment.options(cell.package, cell) if o.verify)
+        cause = ("cuda-not-built", "cuda", f"CUDA was asked for, but {name} was built without it")
+        yield VerifyCuda(phase="verify", prelude=prelude, command=recipe.cuda_built_in, cause=cause)
+    commands = filter(None, (option.verify for option in environment.options(cell.package, cell)))
+    yield from (Verify(phase="verify", prelude=prelude, command=command) for command in commands)
 
 
 def _smoke() -> str:
@@ -158,19 +158,36 @@ def _smoke() -> str:
     return f'mkdir -p "$WORK/smoke"\ncd "$WORK/smoke"\n{sources}{program("smoke.sh")}'
 
 
-def _check(check: Check, recipe: Recipe, prelude: str) -> Step:
+def _smoke_tests(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Launch]:
+    commands = {
+        str(name): f"if {built}; then smoke {name} 3; else echo '{NOT_BUILT}'; fi"
+        for name, built in recipe.bindings.items()
+    }
+    commands |= {DEVICE_BUFFERS: f"smoke {DEVICE_BUFFERS} 2"} if cell.platform.gpu and cell.cuda else {}
+    for number, (name, command) in enumerate(commands.items()):
+        yield Launch(
+            phase=SMOKE,
+            prelude=prelude + _smoke(),
+            command=command,
+            log=f"{SMOKE}-{name}.log" if number else None,
+            name=name,
+            binding=name,
+            attempts=1 if number else LAUNCHES,
+        )
+
+
+def _check(check: Check, recipe: Recipe, prelude: str) -> Test:
     name = check.name
     if command := check.run or recipe.checks.get(name):
-        return Step(name, "test", prelude + 'cd "$BUILD"\n', command, test=name, junit=check.junit)
+        return Test(phase=name, prelude=prelude + 'cd "$BUILD"\n', command=command, junit=check.junit)
+    prelude, command = prelude + _smoke(), f"smoke {name} 2"
     if name == TWO_NODES:
-        prelude += (
-            _smoke() + sh.here_document(AGENT, program("agent.sh")) + f"AGENT={AGENT}\nchmod +x {AGENT}\n"
-        )
-        return Step(name, "two-nodes", prelude, f"smoke {name} 2 {recipe.two_nodes or ''}", RUN_SECONDS, name)
-    return Step(name, "smoke", prelude + _smoke(), f"smoke {name} 2", RUN_SECONDS, name)
+        prelude += sh.here_document(AGENT, program("agent.sh")) + f"AGENT={AGENT}\nchmod +x {AGENT}\n"
+        command += f" {recipe.two_nodes or ''}"
+    return Launch(phase=name, prelude=prelude, command=command, binding=name, two_nodes=name == TWO_NODES)
 
 
-def _downstream(project: Downstream, cell: Cell, prelude: str, gpu: bool) -> Iterator[Step]:
+def _downstream(project: Downstream, cell: Cell, prelude: str, gpu: bool) -> Suite:
     package, name = project.package, project.package.name
     home = f"downstream/{name}"
     prelude += f'MPI_PREFIX="$PREFIX" SRC="$WORK/{home}/src" BUILD="$WORK/{home}/build"\n'
@@ -180,19 +197,24 @@ def _downstream(project: Downstream, cell: Cell, prelude: str, gpu: bool) -> Ite
     prelude += environment.recipe_exports(option.env | option.run_env for option in applying)
     prelude += environment.exports(package.env, environment.placeholders(cell) | {"{mpi}": "MPI_PREFIX"})
     # Another cell may have built it here, on the same MPI.
-    yield Step(f"{name}-prepare", "prepare", prelude, f'rm -rf "$WORK/{home}"', test=name)
+    building: list[Step] = [
+        Prepare(phase=f"{name}-prepare", prelude=prelude, command=f'rm -rf "$WORK/{home}"')
+    ]
     for step in _building(package, cell, prelude):
-        yield replace(step, phase=f"{name}-{step.phase}", test=name, directory=f"{home}/{step.directory}")
+        building.append(replace(step, phase=f"{name}-{step.phase}", directory=f"{home}/{step.directory}"))
     runs = [Run(run=command) for command in project.run] or load(package.recipe).runs
-    for number, run in enumerate(runs, 1):
-        if run.cuda in (None, cell.cuda is not None) and run.gpu in (None, gpu):
-            yield Step(
-                f"{name}-run{number}",
-                "test",
-                prelude + 'cd "$BUILD"\n',
-                run.run,
-                RUN_SECONDS,
-                test=f"{name}: {run.name or run.run.strip()}",
-                directory=f"{home}/build",
-                expect=run.expect,
-            )
+    tests = (
+        Test(
+            phase=f"{name}-run{number}",
+            prelude=prelude + 'cd "$BUILD"\n',
+            command=run.run,
+            seconds=RUN_SECONDS,
+            directory=f"{home}/build",
+            name=str(run.name or run.run.strip()),
+            expect=run.expect,
+            strict=not re.search(r"\|\||(^|\s)(!|if)\s", run.run),  # these may expect a refusal
+        )
+        for number, run in enumerate(runs, 1)
+        if run.cuda in (None, cell.cuda is not None) and run.gpu in (None, gpu)
+    )
+    return Suite(name, tuple(tests), tuple(building))

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ci_mpi.comparison.outcome import INCOMPLETE, NO_GO, Comparison, Pair
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.reports import logs, wording
+from ci_mpi.reports import wording
+from ci_mpi.results.outcome import Outcome, TestResult, countable
+from ci_mpi.results.store import log_path
 
 Tone = Literal["bad", "unsure", "quiet", "good"]
 TONES: dict[str, Tone] = {  # gravest first
@@ -18,15 +20,6 @@ TONES: dict[str, Tone] = {  # gravest first
     **dict.fromkeys(("still-failing", "known", "skipped"), "quiet"),
     **dict.fromkeys(("fixed", "go", "passed"), "good"),
 }
-
-
-class ReportedTest(NamedTuple):
-    """Its fields are those of `failed_tests` in the JSON report."""
-
-    status: str
-    failure: Failure | None
-    flaky: bool
-    phase: str | None
 
 
 class ReportedCell:
@@ -55,15 +48,15 @@ class ReportedCell:
         """Such as `failed in make (regression)`."""
         return self.outcome + (f" ({', '.join(self.changes)})" if self.changes else "")
 
-    @cached_property
-    def tests(self) -> dict[str, ReportedTest]:
-        tests = self.record.tests if self.record else {}
-        return {name: ReportedTest(t.status, t.failure, t.flaky, t.phase) for name, t in tests.items()}
+    @property
+    def tests(self) -> list[TestResult]:
+        """Read anew each time, since a report of many cells couldn't hold them all."""
+        return countable(self.status.tests().values())
 
     @property
     def failures(self) -> dict[str | None, Failure]:
-        """Each failed test's failure by its name, or under None the one that ended the cell."""
-        return self.record.failures if self.record else {}
+        """Each failed test's failure by its name, and under None the build's."""
+        return {one.id: one.failure for one in self.record.failures if one.failure} if self.record else {}
 
     @property
     def failure(self) -> Failure | None:
@@ -72,21 +65,22 @@ class ReportedCell:
 
     def log_of(self, failure: Failure) -> Path | None:
         """The log that the failure's line number counts in."""
-        if failure.log:
-            return logs.beside(self.status, f"logs/{failure.log}")
-        if not (record := self.record):
-            return None
-        name = next((test.phase for test in self.tests.values() if test.failure == failure), None)
-        ended = [phase for phase in record.phases if phase.name == (name or record.phase)]
-        failed = [phase for phase in ended + list(record.phases) if not phase.passed] or ended
-        return logs.beside(self.status, failed[0].log) if failed else None
+        outcome = self._outcomes.get(id(failure)) or self._outcomes.get(failure.signature)
+        name = f"logs/{failure.log}" if failure.log else outcome.log if outcome else None
+        directory = self.status.directory
+        return log_path(directory, name, outcome.run if outcome else None) if directory else None
+
+    @cached_property
+    def _outcomes(self) -> dict[object, Outcome]:
+        failed = [(one, one.failure) for one in self.record.failures if one.failure] if self.record else []
+        return {key: one for one, failure in reversed(failed) for key in (id(failure), failure.signature)}
 
     @property
-    def log_names(self) -> set[str]:
-        """Every file in its directory that a report may link."""
-        names = {phase.log for phase in self.record.phases if phase.log} if self.record else set()
-        names |= {f"logs/{f.log}" for f in (self.failure, *self.failures.values()) if f and f.log}
-        return set(filter(logs.stays_inside, names))
+    def logs(self) -> set[Path]:
+        """Every file that a report may link."""
+        directory, phases = self.status.directory, self.record.phases if self.record else ()
+        found = [log_path(directory, phase.log) for phase in phases if directory]
+        return set(filter(None, (*found, *map(self.log_of, self.failures.values()))))
 
 
 class CellIndex:
@@ -116,7 +110,8 @@ class CellIndex:
         """A pair's baseline and candidate."""
         candidate = self._cell(CellStatus(pair.axes, pair.candidate, gap=pair.gap))
         if pair.baseline:
-            return self._cell(CellStatus(pair.baseline.axes, pair.baseline)), candidate
+            baseline = self._cells.get(_key(CellStatus(pair.baseline.axes, pair.baseline)))
+            return None if baseline is candidate else baseline, candidate
         return self._gaps.get((*pair.axes.lineage, pair.against)), candidate
 
     def _cell(self, status: CellStatus) -> ReportedCell:

@@ -1,5 +1,6 @@
 """What a report has to tell: a comparison's changes, or failures grouped by their cause."""
 
+import os
 import shlex
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,8 @@ from ci_mpi.reports.cells import TONES, CellIndex, ReportedCell, Tone
 from ci_mpi.reports.escaping import block
 from ci_mpi.reports.wording import headline, listed
 from ci_mpi.results.record import Record
+
+_AFTER_A_PASS = (["repro"], ["run", "--rebuild"])
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class ReportedFinding:
     def log_name(self) -> str:
         """The log and its line, for a reader on another machine."""
         log, directory = self.log, self.witness.status.directory
-        return logs.with_line(log.relative_to(directory), self.failure) if log and directory else ""
+        return logs.with_line(os.path.relpath(log, directory), self.failure) if log and directory else ""
 
     def excerpt(self, most: int) -> list[str]:
         """At most so many lines, around the one that states the cause."""
@@ -95,6 +98,8 @@ class ReportedFinding:
                 return [shlex.join(("ci-mpi", "release", *sides, *options))]
         if not record:
             verbs: tuple[str, ...] = () if pair else ("run",)
+        elif record.build.flaky or any(one.run for one in record.failures):  # a later try has passed
+            return [shlex.join(("ci-mpi", *words, record.id, *options)) for words in _AFTER_A_PASS]
         elif record.status == "failed":
             verbs = ("shell", "repro", "remedy")
         else:

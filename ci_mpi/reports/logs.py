@@ -1,22 +1,13 @@
 """Finding a cell's logs, and reading their ends."""
 
 import os
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import escaping
 
 _TAIL_BYTES = 64 << 10
-
-
-def beside(cell: CellStatus, name: str | None) -> Path | None:
-    """A file beside a cell's record. Records come from other machines, so a name may not lead elsewhere."""
-    return cell.directory / name if cell.directory and name and stays_inside(name) else None
-
-
-def stays_inside(name: str) -> bool:
-    return not name.startswith("/") and (".." not in name or ".." not in PurePosixPath(name).parts)
 
 
 def with_line(log: object, failure: Failure | None) -> str:
@@ -30,7 +21,7 @@ def tail(cell: CellStatus, log: Path | None, most: int) -> list[str]:
             log
             and cell.directory
             and log.is_file()
-            and log.resolve().is_relative_to(cell.directory.resolve())
+            and log.resolve().is_relative_to(cell.directory.resolve().parent)
         ):
             return []
         with log.open("rb") as file:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import get_args
 
 from ci_mpi.comparison.outcome import NO_GO, Comparison, Note
@@ -10,6 +11,7 @@ from ci_mpi.comparison.status import CellStatus, exit_status
 from ci_mpi.reports.cells import TONES, CellIndex, ReportedCell, Tone, package
 from ci_mpi.reports.findings import ReportedFinding, by_cause, of_change
 from ci_mpi.reports.wording import cuda_tally, listed, tally
+from ci_mpi.results.outcome import TestResult
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,16 @@ class Report:
                 touching[cell].append(finding)
         return touching
 
-    def kind_of_failed_test(self, cell: ReportedCell, name: str) -> str:
-        own, failure = [f for f in self.findings_of[cell] if name in f.tests], cell.tests[name].failure
+    @cached_property
+    def _findings_by_test(self) -> dict[tuple[ReportedCell, str], list[ReportedFinding]]:
+        touching = defaultdict(list)
+        for finding in self.findings:
+            for key in product(finding.cells, finding.tests):
+                touching[key].append(finding)
+        return touching
+
+    def kind_of_failed_test(self, cell: ReportedCell, test: TestResult) -> str:
+        own, failure = self._findings_by_test.get((cell, test.id), []), test.failure
         kind = next((finding.kind for finding in own if finding.tone != "good"), cell.kind)
         if kind in NO_GO and failure and not own:
             return "known"  # a comparison names every failed test that the matrix doesn't excuse
@@ -93,7 +103,7 @@ class Report:
         if self.comparison:
             return self.comparison.sources
         origins = (cell.record.source for cell in self.cells if cell.record and not cell.record.is_dependency)
-        return {origin.sha256: origin.location for origin in origins if origin and origin.sha256}
+        return {origin.sha256: str(origin) for origin in origins if origin and origin.sha256}
 
     @cached_property
     def coverage(self) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence, Sized
 
+from ci_mpi.comparison.rates import rate
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.results.record import CudaLevel
@@ -24,7 +25,7 @@ def state(cell: CellStatus) -> str:
     if not record:
         return "missing"
     if record.status == "failed":
-        return "known" if cell.known else "flaky" if record.flaky else "failed"
+        return "known" if cell.known else "flaky" if record.outcome.flaky else "failed"
     return record.status
 
 
@@ -46,11 +47,12 @@ def remarks(cell: CellStatus) -> list[str]:
         record.skip,
         cell.known,
         cell.unexpected_pass and f"expected to fail: {cell.unexpected_pass}",
-        record.flaky and state(cell) != "flaky" and "flaky",
+        record.outcome.flaky and f"failed {rate(record.outcome)} times",
         record.status != "skipped" and CUDA[record.cuda_level],
         record.nodes > 1 and f"ran on {record.nodes} nodes",
         record.is_dependency and "dependency",
         cell.reused and "reused",
+        record.kept_install and not cell.reused and "tested on a kept install",
         record.objects_reused and f"{count(record.objects_reused, 'object')} reused",
         not record.clean and not record.objects_reused and "not a clean build",
     ]

@@ -30,10 +30,10 @@ class Answers(Struct, frozen=True):
 
 
 # Each part is a file of its own, and the record holds its digest: equal parts are never opened.
-Part = Features | Abi | Answers
+InventoryPart = Features | Abi | Answers
 
 
-def part_name(kind: type[Part]) -> str:
+def part_name(kind: type[InventoryPart]) -> str:
     return kind.__name__.lower()
 
 
@@ -41,7 +41,7 @@ def part_digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
 
 
-def write_parts(directory: Path, *parts: Part) -> dict[str, str]:
+def write_parts(directory: Path, *parts: InventoryPart) -> dict[str, str]:
     digests = {}
     for part in parts:
         name, data = part_name(type(part)), msgspec.json.encode(part, order="sorted")

@@ -6,13 +6,13 @@ import uuid
 from datetime import datetime, timezone
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.matrix.cell import Axes, RuntimeName
+from ci_mpi.matrix.cell import Axes, Cell, RuntimeName
+from ci_mpi.results.outcome import Outcome, Status, Tally, TestResult
 
-FORMAT = 1
-Status = Literal["passed", "failed", "error", "skipped"]
+FORMAT = 2
 CudaLevel = Literal["none", "requested", "built-in", "ran-on-gpu"]
 
 
@@ -29,44 +29,69 @@ class Origin(Struct, frozen=True):
     location: str  # without credentials
     sha256: str
     patches: dict[str, str] = {}  # file name -> sha256
+    commit: str | None = None
+    note: str = ""  # such as the name of the Debian file
+
+    @property
+    def content(self) -> tuple[str, ...]:
+        return (self.sha256, *sorted(self.patches.values()))
+
+    def __str__(self) -> str:
+        return f"{self.location} ({self.commit or self.note})" if self.commit or self.note else self.location
 
 
-class Test(Struct, frozen=True):
-    """One test of a check or a downstream project."""
+class Provenance(Struct, frozen=True, kw_only=True):
+    """All that a result's validity depends on."""
 
-    status: Literal["passed", "failed", "skipped"]
-    failure: Failure | None = None
-    flaky: bool = False
-    phase: str | None = None  # in whose log it failed
+    source: Origin | None = None
+    inputs: dict[str, str] = {}  # digests of every source, patch, toolkit and dependency
+    definition: str = ""  # hash of the cell's settings, its platform's among them
+    reads: dict[str, str] = {}  # digests of the host's files that its checks name
+    toolchain: str | None = None  # hash of the image, or of the host's tools, headers and libraries
+    build_key: str | None = None  # hash of all that decides the install
+    key: str | None = None  # and of all that decides the tests, but for `reads`
+
+    @property
+    def content(self) -> tuple[str, ...] | None:
+        return self.source.content if self.source else None
+
+    def same_subject(self, other: "Provenance") -> bool:
+        """Whether both are of the same bytes and settings, whatever the machine was like."""
+        return (self.content, self.inputs, self.definition) == (
+            other.content,
+            other.inputs,
+            other.definition,
+        ) and all(other.reads.get(path, digest) == digest for path, digest in self.reads.items())
 
 
-class Record(Struct, frozen=True, kw_only=True):
+class Record(Provenance, frozen=True, kw_only=True):
+    """One try of a cell: the build through verify, and apart from it the tests."""
+
     format: int = FORMAT
     run: str  # sorts by time
+    first_run: str = ""  # of the record that this one continues, with more attempts or a newer date
+    built: str = ""  # when the command that made its install began, as a run's name
     axes: Axes
     machine: str
+    node: str = ""  # the host name, which under Slurm isn't the machine's
     runtime: RuntimeName
-    status: Status
-    phase: str | None = None  # where it ended: the failing phase, or the last
-    failure: Failure | None = None
-    flaky: bool = False  # it failed, then passed when rerun
+    build: Outcome
+    failed_tests: tuple[TestResult, ...] = ()  # all tests are in a file beside the record
+    suites: dict[str, Tally] = {}
     skip: str | None = None
-    key: str | None = None
     rebuilt: bool = False  # by --rebuild, which sets aside earlier results
-    definition: str = ""  # hash of the cell's settings, to match it with a manifest
     is_dependency: bool = False
     uses: dict[str, str] = {}  # dependency -> its version or path
     loads: dict[str, str] = {}  # dependency -> the library that the loader picked
-    source: Origin | None = None
     configure: str | None = None  # the command line
     environment: dict[str, str] = {}
     clean: bool = True
     objects_reused: int = 0
+    kept_install: bool = False  # the tests ran on the install of an earlier try
     cuda_level: CudaLevel = "none"
     nodes: int = 0  # how many the smoke test ran on
     phases: tuple[Phase, ...] = ()
-    tests: dict[str, Test] = {}
-    surface: dict[str, str] = {}  # part -> digest of its file beside the record
+    inventory: dict[str, str] = field(default={}, name="surface")  # part -> digest of its file
     ci_mpi: str = ""
 
     @property
@@ -80,21 +105,44 @@ class Record(Struct, frozen=True, kw_only=True):
 
     @property
     def time(self) -> datetime:
-        return datetime.strptime(self.run[:15], "%Y%m%dT%H%M%S").replace(tzinfo=timezone.utc)
+        return time_of(self.run)
 
     @property
     def seconds(self) -> float:
         return sum(phase.seconds for phase in self.phases)
 
     @property
-    def is_flaky(self) -> bool:
-        return self.flaky or any(test.flaky for test in self.tests.values())
+    def failures(self) -> tuple[Outcome, ...]:
+        """The build if it failed, and each test that did. Errors are among them."""
+        return (self.build, *self.failed_tests) if self.build.failure else self.failed_tests
 
     @property
-    def failures(self) -> dict[str | None, Failure]:
-        """Each failed test's failure by its name, or under None the one that ended the cell."""
-        tests: dict[str | None, Failure] = {name: t.failure for name, t in self.tests.items() if t.failure}
-        return tests or ({None: self.failure} if self.failure else {})
+    def outcome(self) -> Outcome:
+        """What speaks for the whole cell. The software's own fault outranks the machinery's."""
+        failures = self.failures
+        return next((one for one in failures if one.status == "failed"), (*failures, self.build)[0])
+
+    @property
+    def status(self) -> Status:
+        return self.outcome.status
+
+    @property
+    def is_real(self) -> bool:
+        """An error or a skip says nothing about the software."""
+        return self.status in ("passed", "failed")
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.outcome.failure
+
+    @property
+    def phase(self) -> str | None:
+        """Where it ended: the failing phase, or the last."""
+        return self.outcome.phase if self.failure or not self.phases else self.phases[-1].name
+
+    @property
+    def signatures(self) -> set[str]:
+        return {one.failure.signature for one in self.failures if one.failure}
 
 
 class Intent(Struct, frozen=True):
@@ -117,6 +165,10 @@ def new_run() -> str:
     return f"{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}"
 
 
+def time_of(run: str) -> datetime:
+    return datetime.strptime(run[:15], "%Y%m%dT%H%M%S").replace(tzinfo=timezone.utc)
+
+
 def this_machine() -> str:
     env = os.environ
     if name := env.get("CI_MPI_MACHINE"):
@@ -124,3 +176,8 @@ def this_machine() -> str:
     if env.get("RUNNER_ENVIRONMENT") == "github-hosted":  # alike, under a new host name each job
         return f"github-{env.get('ImageOS', '')}-{env.get('RUNNER_ARCH', '')}"
     return socket.gethostname()
+
+
+def site_of(cell: Cell) -> str:
+    """The site of the record that building it here would give."""
+    return this_machine() if cell.platform.runtime == "host" else ""

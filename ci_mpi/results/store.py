@@ -4,8 +4,9 @@ import glob
 import os
 import re
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,13 +15,19 @@ import msgspec
 from ci_mpi import disk
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix.cell import DEFAULT_VARIANT, Axes
+from ci_mpi.results import migration
 from ci_mpi.results.inventory import Abi, Answers, Features, part_digest, part_name
+from ci_mpi.results.outcome import TestResult
 from ci_mpi.results.record import FORMAT, Intent, Manifest, Record, new_run
 
-RECORD, REPRO = "record.json", "repro.sh"
-T = TypeVar("T", bound=msgspec.Struct)
+RECORD, TESTS, REPRO = "record.json", "tests.json", "repro.sh"
+T = TypeVar("T")
 P = TypeVar("P", Features, Abi, Answers)
 _RUN = re.compile(r"\d{8}T\d{6}[\w.-]*")
+
+
+class Unreadable(Exception):
+    """A file that a record needs is missing or damaged."""
 
 
 class _Stamp(msgspec.Struct):
@@ -45,6 +52,8 @@ class Store:
     def __init__(self, root: Path) -> None:
         self.root = root.absolute()
         self.damaged: dict[Path, str] = {}  # every unreadable file met so far, and why
+        # A comparison returns to one pair's tests many times, and then never again.
+        self._stored_tests = lru_cache(8)(self._read_tests)
 
     def directory(self, record: Record) -> Path:
         return self._cell_directory(record.axes) / record.run
@@ -60,15 +69,20 @@ class Store:
         except (PermissionError, NotADirectoryError, FileExistsError) as error:
             raise UsageError(f"cannot write results to {self.root}: {error.strerror}") from None
 
-    def save(self, record: Record, files: Path | None = None) -> None:
-        """Store a record and a copy of the directory `files`, wholly or not at all."""
+    def save(self, record: Record, files: Path | None = None, tests: Sequence[TestResult] = ()) -> None:
+        """Store a record, its tests and a copy of the directory `files`, wholly or not at all."""
         disk.remove_stale_partials(self._cell_directory(record.axes))
         with disk.staged(self.directory(record)) as partial:
             if files:
                 shutil.copytree(files, partial, copy_function=shutil.copyfile)
             partial.mkdir(exist_ok=True)
+            if tests:
+                (partial / TESTS).write_bytes(msgspec.json.encode(tests))
+            # For those who read the file itself.
+            brief = {"status": record.status, "phase": record.phase, "failure": record.failure}
+            fields = brief | {"flaky": record.outcome.flaky} | msgspec.to_builtins(record)
             with (partial / RECORD).open("wb") as file:
-                file.write(msgspec.json.format(msgspec.json.encode(record)))
+                file.write(msgspec.json.format(msgspec.json.encode(fields)))
                 file.flush()
                 os.fsync(file.fileno())
 
@@ -78,23 +92,48 @@ class Store:
         self.save(renewed, self.directory(record))
         return renewed
 
-    def part(self, record: Record, kind: type[P]) -> P | None:
-        return self.read(self.directory(record) / f"{part_name(kind)}.json", kind)
+    def part(self, record: Record, kind: type[P]) -> P:
+        if (found := self.read(self.directory(record) / f"{part_name(kind)}.json", kind)) is None:
+            raise Unreadable
+        return found
+
+    def tests(self, record: Record) -> dict[str, TestResult]:
+        """All of a record's tests, by id. Those that failed are as the record has them."""
+        return self._stored(record) | {test.id: test for test in record.failed_tests}
+
+    def _stored(self, record: Record) -> dict[str, TestResult]:
+        return self._stored_tests(self.directory(record), record.format) if _has_tests(record) else {}
+
+    def _read_tests(self, directory: Path, format: int) -> dict[str, TestResult]:
+        if format == 1:
+            found = self._decoded(directory / RECORD, lambda data: migration.migrated(data)[1])
+        else:
+            found = self.read(directory / TESTS, list[TestResult])
+        return {test.id: test for test in found or ()}
+
+    def test(self, record: Record, name: str) -> TestResult | None:
+        return self._stored(record).get(name)
+
+    def has_its_tests(self, record: Record) -> bool:
+        return not _has_tests(record) or bool(self._stored(record))
+
+    def log(self, record: Record, name: str | None, run: str | None = None) -> Path | None:
+        return log_path(self.directory(record), name, run)
 
     def is_whole(self, record: Record) -> bool:
         """Whether what a comparison needs of this record is still beside it."""
-        for name, digest in record.surface.items():
+        for name, digest in record.inventory.items():
             path = self.directory(record) / f"{name}.json"
             if not path.is_file() or part_digest(path.read_bytes()) != digest:
                 return False
-        return True
+        return self.has_its_tests(record)
 
     def nearest(self, axes: Axes) -> Record | None:
         """The newest record of any version of this lineage: a guide to how long a build will take."""
         cuda_and_variant = "/".join(self._cell_directory(axes).parts[-2:])
         found = self.root.glob(f"cells/{axes.platform}/{axes.mpi}-*/{cuda_and_variant}/[0-9]*")
         newest = max(found, key=lambda path: path.name, default=None)
-        return self.read(newest / RECORD, Record) if newest else None
+        return self._decoded(newest / RECORD, _record) if newest else None
 
     def manifests(self) -> list[Manifest]:
         found = (self.read(path, Manifest) for path in sorted(self.root.glob("runs/[!.]*.json")))
@@ -120,7 +159,7 @@ class Store:
         sites: dict[str, History] = {}
         for run in runs:
             path = directory / run / RECORD
-            record = self.read(path, Record)
+            record = self._decoded(path, _record)
             if record and not self._belongs(record, path):
                 self.damaged[path], record = "it is not in its own cell's directory", None
             if record:
@@ -136,10 +175,14 @@ class Store:
         return self.directory(record) == path.parent
 
     def read(self, path: Path, kind: type[T]) -> T | None:
+        """Any other file of the store. Only records differ between the formats."""
+        return self._decoded(path, lambda data: msgspec.json.decode(data, type=kind))
+
+    def _decoded(self, path: Path, decode: Callable[[bytes], T]) -> T | None:
         try:
             data = path.read_bytes()
             try:
-                value = msgspec.json.decode(data, type=kind)
+                value = decode(data)
                 stamp = getattr(value, "format", FORMAT)
             except msgspec.ValidationError:
                 if (stamp := msgspec.json.decode(data, type=_Stamp).format) <= FORMAT:
@@ -150,6 +193,26 @@ class Store:
         if stamp > FORMAT:
             raise UsageError(f"{path} has the newer format {stamp}; this ci-mpi reads {FORMAT}. Upgrade it.")
         return value
+
+
+def log_path(directory: Path, name: str | None, run: str | None = None) -> Path | None:
+    """A file of a result, or of the same cell's `run`. Records come from anywhere, so none may lead out."""
+    if not name or name.startswith("/") or (".." in name and ".." in name.split("/")):
+        return None
+    return directory / name if not run else directory.parent / run / name if _RUN.fullmatch(run) else None
+
+
+def _record(data: bytes) -> Record:
+    try:
+        return msgspec.json.decode(data, type=Record)
+    except msgspec.ValidationError:
+        if msgspec.json.decode(data, type=_Stamp).format != 1:
+            raise
+        return migration.migrated(data)[0]
+
+
+def _has_tests(record: Record) -> bool:
+    return any(tally.passed or tally.failed or tally.skipped for tally in record.suites.values())
 
 
 def _add_intents(found: dict[tuple[str, str], History], manifests: Iterable[Manifest]) -> None:

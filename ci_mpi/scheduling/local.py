@@ -15,14 +15,16 @@ from ci_mpi import disk
 from ci_mpi.errors import Interrupted, MachineryError, UsageError
 from ci_mpi.execution import cores, workdirs
 from ci_mpi.execution.events import Observer
-from ci_mpi.execution.job import Job, RuledOut, definition, gather, install_directory, resolve
+from ci_mpi.execution.job import Job, RuledOut, gather, resolve
 from ci_mpi.execution.options import Options
 from ci_mpi.execution.provisioner import Provisioner
-from ci_mpi.execution.records import machinery_failure, record_of
+from ci_mpi.execution.records import skipped, stopped
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.recipes.dependencies import dependency_cell, with_dependencies
-from ci_mpi.results.record import Intent, Manifest, Record, new_run, this_machine
+from ci_mpi.results.installs import DependencyPrefix
+from ci_mpi.results.record import Intent, Manifest, Record, new_run, site_of, this_machine
 from ci_mpi.results.store import History
+from ci_mpi.results.validity import Policy, Today, reusable, settings_hash, short_of
 
 _GRACE_SECONDS = 1.5  # nox gives an interrupted session two
 
@@ -44,30 +46,22 @@ class Runner:
 
     def announce(self, cells: Sequence[Cell], elsewhere: Sequence[Cell] = ()) -> None:
         """Write the run's manifest. `elsewhere` are the other shards' cells."""
-        intents = [Intent(cell.axes, cell.platform.runtime, definition(cell)) for cell in cells]
-        intents += [Intent(cell.axes, cell.platform.runtime, definition(cell), True) for cell in elsewhere]
+        intents = [Intent(cell.axes, cell.platform.runtime, settings_hash(cell)) for cell in cells]
+        intents += [Intent(cell.axes, cell.platform.runtime, settings_hash(cell), True) for cell in elsewhere]
         self.options.store.announce(Manifest(run=new_run(), machine=this_machine(), cells=tuple(intents)))
 
     def run(
-        self,
-        cells: Sequence[Cell],
-        elsewhere: Sequence[Cell] = (),
-        *,
-        rebuild: bool = False,
-        clean: bool = False,
+        self, cells: Sequence[Cell], elsewhere: Sequence[Cell] = (), policy: Policy | None = None
     ) -> list[Result]:
-        """A result for each cell, and for each dependency that one needs.
-
-        `rebuild` and `clean` add to the options for these cells, but not for their dependencies.
-        """
+        """A result for each cell, and for each dependency that one needs. `policy` replaces the options'."""
         everything = with_dependencies(list(cells))
         self.announce(everything, elsewhere)
         self.observer.planned([cell.id for cell in everything])
         workdirs.sweep(self.options.cache)
-        return self.carry_out(everything, rebuild, clean)
+        return self.carry_out(everything, replace(self.options, policy=policy or self.options.policy))
 
-    def carry_out(self, everything: Sequence[Cell], rebuild: bool, clean: bool) -> list[Result]:
-        return Run(self, everything, rebuild, clean).finish()
+    def carry_out(self, everything: Sequence[Cell], options: Options) -> list[Result]:
+        return LocalRun(self, everything, options).finish()
 
     def fetch(self, cells: Sequence[Cell]) -> list[str]:
         """Get every input that the cells need. Returns what went wrong."""
@@ -80,7 +74,9 @@ class Runner:
                 problems[str(error)] = None
 
         self.wait(
-            _threads(4, [partial(get, supply) for supply in self.errands(with_dependencies(list(cells)))])
+            start_threads(
+                4, [partial(get, supply) for supply in self.errands(with_dependencies(list(cells)))]
+            )
         )
         return list(problems)
 
@@ -107,7 +103,7 @@ class Runner:
             raise
 
 
-def _threads(count: int, tasks: Iterable[Callable[[], object]]) -> list[Thread]:
+def start_threads(count: int, tasks: Iterable[Callable[[], object]]) -> list[Thread]:
     """Do tasks in order. The threads are daemons, so a stalled download can't hold up an exit."""
     pending: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
     for task in tasks:
@@ -135,29 +131,28 @@ def sharing_builds(cells: Iterable[Cell]) -> list[list[Cell]]:
     return list(groups.values())
 
 
-class Run:
-    def __init__(self, runner: Runner, cells: Sequence[Cell], rebuild: bool, clean: bool) -> None:
-        self.runner, self.cells, self.observer = runner, cells, runner.observer
-        self.options = options = runner.options
-        self.rebuild, self.clean = rebuild, clean or options.clean
+class LocalRun:
+    def __init__(self, runner: Runner, cells: Sequence[Cell], options: Options) -> None:
+        self.runner, self.cells, self.observer, self.options = runner, cells, runner.observer, options
         self.results: dict[str, Future[Result]] = {cell.id: Future() for cell in cells}
         self.histories = {cell.id: self._history(cell) for cell in cells}
+        self.unfinished: dict[str, Record] = {}
         self.local = cores.Cores(
             options.cache.scratch / "cores", options.jobs or cores.available(), runner.stop
         )
 
     def _history(self, cell: Cell) -> History:
-        return self.options.store.history(
-            cell.axes, this_machine() if cell.platform.runtime == "host" else ""
-        )
+        return self.options.store.history(cell.axes, site_of(cell))
 
     def finish(self) -> list[Result]:
         ordered = sorted(sharing_builds(self.cells), key=self._urgency)
         # Downloads and image builds for later cells overlap with the first builds.
-        _threads(3, [partial(_quietly, errand) for errand in self.runner.errands([g[0] for g in ordered])])
+        start_threads(
+            3, [partial(quietly, errand) for errand in self.runner.errands([g[0] for g in ordered])]
+        )
         remote = len({cell.platform for cell in self.cells if cell.platform.ssh})
         tasks = [partial(self._guarded, group, rank) for rank, group in enumerate(ordered)]
-        self.runner.wait(_threads(self.local.count + 4 * remote + 8, tasks))
+        self.runner.wait(start_threads(self.local.count + 4 * remote + 8, tasks))
         return [self.results[cell.id].result(0) for cell in self.cells]
 
     def _urgency(self, group: list[Cell]) -> tuple[bool, bool, float]:
@@ -179,15 +174,7 @@ class Run:
         except Exception as error:
             for cell in group:
                 if not self.results[cell.id].done():
-                    self._conclude(cell, self._stopped(cell, error))
-
-    @staticmethod
-    def _stopped(cell: Cell, error: Exception) -> Record:
-        if isinstance(error, RuledOut):
-            return record_of(cell, "skipped", skip=str(error))
-        failure = machinery_failure(error, cell)
-        phase = "fetch" if failure.cause in ("download-failure", "bad-source") else "prepare"
-        return record_of(cell, "error", phase=phase, failure=failure)
+                    self._conclude(cell, stopped(cell, error))
 
     def _conclude(self, cell: Cell, record: Record) -> None:
         """Store and deliver a record that has no logs."""
@@ -198,7 +185,7 @@ class Run:
             try:
                 self.options.store.save(record)
             except OSError as error:  # The manifest shows that this cell has no result.
-                record = self._stopped(cell, error)
+                record = stopped(cell, error)
         self._deliver(Result(record))
 
     def _deliver(self, result: Result) -> None:
@@ -211,61 +198,54 @@ class Run:
             raise Interrupted
         if first.skip:
             for cell in group:
-                self._conclude(cell, record_of(cell, "skipped", skip=cell.skip))
+                self._conclude(cell, skipped(cell, first.skip))
             return
-        keys = self._dependency_keys(first)
-        jobs = [resolve(cell, self.runner.provisioner, cache, keys) for cell in group]
+        dependencies = self._dependencies(first)
+        jobs = [resolve(cell, self.runner.provisioner, cache, dependencies) for cell in group]
         with ExitStack() as stack:
-            if first.is_dependency:
-                self._claim_install(jobs[0], stack)
+            if jobs[0].prefix:
+                self._claim(jobs[0], jobs[0].prefix, stack)
             if not (jobs := [job for job in jobs if not self._reuse(job)]):
                 return
             jobs[0].facts()
-            for key in keys.values():  # Nobody may rebuild or prune a dependency under us.
-                place = install_directory(cache, key)
-                stack.enter_context(disk.lock(place.with_suffix(".lock"), self.runner.stop, shared=True))
-                if not place.with_suffix(".complete").exists():
+            for record in dependencies.values():  # Nobody may rebuild or prune a dependency under us.
+                prefix = DependencyPrefix.of(cache, record.build_key or "")
+                stack.enter_context(disk.lock(prefix.lock, self.runner.stop, shared=True))
+                if not prefix.is_complete:
                     raise MachineryError(
-                        "dependency-failed", f"another run removed the dependency in {place}"
+                        "dependency-failed", f"another run removed the dependency in {prefix.path}"
                     )
-                place.with_suffix(".complete").touch()
+                prefix.mark_complete()
             self._build(jobs, rank)
 
     def _build(self, jobs: list[Job], rank: int) -> None:
         from ci_mpi.execution.build import Builder
 
-        cell, budget = jobs[0].cell, self.local
+        cell, budget, stop = jobs[0].cell, self.local, self.runner.stop
         if cell.platform.ssh:
             place = self.options.cache.scratch / f"cores-{cell.platform.ssh.replace('/', '_')}"
-            budget = cores.Cores(place, cell.platform.jobs or 1, self.runner.stop)
-        place = install_directory(self.options.cache, jobs[0].key)
-        if cell.is_dependency:
-            disk.remove(place.with_suffix(".complete"))
-            disk.remove(place)
-            place.mkdir()
+            budget = cores.Cores(place, cell.platform.jobs or 1, stop)
         self.observer.phase(cell.id, "waiting")
         with budget.hold(rank):
-            for record in Builder(replace(self.options, clean=self.clean), self.observer, budget).build(jobs):
-                if cell.is_dependency and record.status == "passed":
-                    place.with_suffix(".complete").touch()
+            for record in Builder(self.options, self.observer, budget, stop, self.unfinished).build(jobs):
+                if jobs[0].prefix and not record.build.failure:
+                    jobs[0].prefix.mark_complete()
                 self._deliver(Result(record))
 
-    def _dependency_keys(self, cell: Cell) -> dict[str, str]:
-        keys = {}
+    def _dependencies(self, cell: Cell) -> dict[str, Record]:
+        records = {}
         for used in (used for used in cell.uses if not used.installed):
-            record = self.results[dependency_cell(cell, used).id].result().record
+            records[used.name] = record = self.results[dependency_cell(cell, used).id].result().record
             if record.skip:
                 raise RuledOut(f"{record.id}: {record.skip}")
-            if record.status != "passed" or not record.key:
+            if record.build.failure:
                 raise MachineryError("dependency-failed", f"its dependency {record.id} did not build")
-            keys[used.name] = record.key
-        return keys
+        return records
 
-    def _claim_install(self, job: Job, stack: ExitStack) -> None:
+    def _claim(self, job: Job, prefix: DependencyPrefix, stack: ExitStack) -> None:
         """Get the sole right to build a dependency, unless another process builds it meanwhile."""
-        place = install_directory(self.options.cache, job.key)
         while not self._reusable(job):
-            if lock := disk.try_lock(place.with_suffix(".lock")):
+            if lock := disk.try_lock(prefix.lock):
                 stack.enter_context(lock)
             elif self.runner.stop.wait(0.2):
                 raise Interrupted
@@ -274,36 +254,25 @@ class Run:
                 return
 
     def _reusable(self, job: Job) -> Record | None:
-        if self.options.rebuild or (self.rebuild and not job.cell.is_dependency):
+        cell, store, policy = job.cell, self.options.store, self.options.policy
+        today = Today([job.provenance.definition], key=job.provenance.key)
+        record = reusable(cell, self.histories[cell.id], today, policy, store)
+        if not record or (job.prefix and not record.build.failure and not job.prefix.is_complete):
             return None
-        history = self.histories[job.cell.id]
-        # The newest with this key counts: an older pass must not hide a later failure.
-        same = [r for r in history.records if r.key == job.key and r.status != "error"]
-        if history.gap or not same:
+        if short_of(record, policy.quotas.get(cell.id, {}), store):
+            self.unfinished[cell.id] = record
             return None
-        for record in reversed(same) if self.clean else ():
-            if record.is_flaky:  # A gate must not be passed by trying until it works.
-                return record
-            if record.rebuilt:
-                break
-        if self.options.reuse_failures and same[-1].status == "failed":
-            return None if any(failure.machinery for failure in same[-1].failures.values()) else same[-1]
-        same = [r for r in same if r.clean or not self.clean or r.status != "passed"]
-        complete = install_directory(self.options.cache, job.key).with_suffix(".complete")
-        usable = same and same[-1].status == "passed" and (not job.cell.is_dependency or complete.exists())
-        return same[-1] if usable and self.options.store.is_whole(same[-1]) else None
+        return record
 
     def _reuse(self, job: Job) -> bool:
         if not (record := self._reusable(job)):
             return False
-        if record is not self.histories[job.cell.id].latest or record.definition != definition(job.cell):
-            record = self.options.store.renew(
-                msgspec.structs.replace(record, definition=definition(job.cell))
-            )
+        if record is not self.histories[job.cell.id].latest:
+            record = self.options.store.renew(record)
         self._deliver(Result(record, reused=True))
         return True
 
 
-def _quietly(errand: Callable[[], object]) -> None:
+def quietly(errand: Callable[[], object]) -> None:
     with suppress(Exception):  # Each cell that needs it meets the same error, and records it.
         errand()

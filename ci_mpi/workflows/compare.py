@@ -1,21 +1,17 @@
 """Comparing stored results, with nothing built."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from ci_mpi.comparison import verdict
-from ci_mpi.comparison.outcome import Comparison
-from ci_mpi.comparison.pairing import Listed, Side, pair_up
+from ci_mpi.comparison.findings import Judge
+from ci_mpi.comparison.outcome import Comparison, Scope
+from ci_mpi.comparison.pairing import Side, Skip, pair_up
 from ci_mpi.errors import UsageError, suggestion
-from ci_mpi.execution.job import definition
-from ci_mpi.inputs.cache import Cache, file_digest
-from ci_mpi.inputs.sources import current_digest
-from ci_mpi.matrix import selection, values, versions
-from ci_mpi.matrix.cell import Axes
+from ci_mpi.matrix import selection, versions
+from ci_mpi.matrix.cell import AXES, Axes
 from ci_mpi.matrix.expand import matches
 from ci_mpi.workflows.project import Project
-
-_AXES = ("cuda", "platform", "variant")
+from ci_mpi.workflows.today import Present
 
 
 def compare(project: Project, baseline: str, candidate: str, patterns: Sequence[str] = ()) -> Comparison:
@@ -27,17 +23,19 @@ def compare(project: Project, baseline: str, candidate: str, patterns: Sequence[
         )
     if old_value == value:
         raise UsageError(f"both sides are {candidate}")
-    sides = [_side(project, axis, mpi, chosen) for chosen in (old_value, value)]
-    pairs = pair_up(sides[0], sides[1], axis, value)
-    for word in patterns:
-        if selection.is_release(word) and not any(_is_of(pair.axes, word) for pair in pairs):
+    present = Present(project)
+    sides = [_side(present, axis, mpi, chosen) for chosen in (old_value, value)]
+    everything = pair_up(sides[0], sides[1], axis, value, project.store)
+    releases, globs = ([w for w in patterns if selection.is_release(w) is kind] for kind in (True, False))
+    for word in releases:
+        if not any(_is_of(pair.axes, word) for pair in everything):
             raise UsageError(f"no cell of {candidate} is of {word}")
-    if patterns:
-        releases, globs = ([w for w in patterns if selection.is_release(w) is kind] for kind in (True, False))
-        pairs = [pair for pair in pairs if not releases or any(_is_of(pair.axes, word) for word in releases)]
-        if not (pairs := [pair for pair in pairs if not globs or matches(pair.axes.id, globs)]):
-            raise UsageError(f"no cell of {candidate} matches {' or '.join(patterns)}")
-    return verdict.compare(sides[1].name, pairs, project.store, project.expectations)
+    pairs = [pair for pair in everything if not releases or any(_is_of(pair.axes, word) for word in releases)]
+    if not (pairs := [pair for pair in pairs if not globs or matches(pair.axes.id, globs)]) and patterns:
+        raise UsageError(f"no cell of {candidate} matches {' or '.join(patterns)}")
+    taken = set(pairs)
+    scope = Scope([pair.axes.id for pair in everything if pair not in taken])
+    return verdict.compare(sides[1].name, pairs, Judge(project.store, project.expectations), scope)
 
 
 def newest_two(project: Project) -> tuple[str, str]:
@@ -61,18 +59,19 @@ def _is_of(axes: Axes, word: str) -> bool:
 
 def _parse(text: str) -> tuple[str, str | None, str]:
     axis, _, value = text.partition("=")
-    if axis in _AXES and value:
-        return axis, None, values.cuda_name(value) if axis == "cuda" else value
+    if axis in AXES and AXES[axis].comparable and value:
+        return axis, None, AXES[axis].spell(value)
     if "@" not in text or (release := selection.parse_release(text, [])).source:
-        raise UsageError(f"'{text}' is not MPI@VERSION, cuda=VERSION, platform=NAME or variant=NAME")
+        others = ", ".join(f"{name}=NAME" for name, one in AXES.items() if one.comparable)
+        raise UsageError(f"'{text}' is none of MPI@VERSION, {others}")
     return "version", release.name, release.version
 
 
-def _side(project: Project, axis: str, mpi: str | None, value: str) -> Side:
+def _side(present: Present, axis: str, mpi: str | None, value: str) -> Side:
     def is_ours(axes: Axes) -> bool:
         return getattr(axes, axis) == value and mpi in (None, axes.mpi)
 
-    name = f"{mpi}@{value}" if mpi else f"{axis}={value}"
+    project, name = present.project, f"{mpi}@{value}" if mpi else f"{axis}={value}"
     histories = [h for h in project.store.histories(mpi, value if mpi else None) if is_ours(h.axes)]
     matrix = project.matrix_if_any
     listed = matrix.cells if matrix else []
@@ -83,17 +82,8 @@ def _side(project: Project, axis: str, mpi: str | None, value: str) -> Side:
         raise UsageError(
             f"{name} is neither in the matrix nor in {project.store.root}. {suggestion(name, known)}"
         )
-    ignored = [project.store.root, Cache.default().root]
-    digests = cache(lambda sources: current_digest(sources, ignored))
-    patch_digest = cache(file_digest)
     expected = {
-        cell.axes: Listed(
-            definition(cell),
-            vetted.skip,
-            bool(cell.skip),
-            None if cell.package.installed else digests(cell.package.sources),
-            [patch_digest(path) for path in cell.package.patches],
-        )
+        cell.axes: Skip(vetted.skip, bool(cell.skip)) if vetted.skip else None
         for cell, vetted in zip(cells, project.vetted(cells), strict=True)
     }
-    return Side(name, histories, expected)
+    return Side(name, histories, expected, present.today)

@@ -1,18 +1,19 @@
 """A matrix and its results directory: what every command starts from."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from ci_mpi.comparison.known import Expectations
+from ci_mpi.comparison.status import CellStatus, cell_status
 from ci_mpi.errors import UsageError, suggestion
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.document import reject
 from ci_mpi.matrix.expand import Matrix, matches
 from ci_mpi.matrix.selection import Release
 from ci_mpi.recipes.validation import vetted
+from ci_mpi.results.evidence import Evidence
 from ci_mpi.results.record import Record, this_machine
 from ci_mpi.results.store import Store
 
@@ -69,7 +70,7 @@ class Project:
         )
 
     def latest(self, pattern: str) -> Record:
-        """The newest result of the one cell that a pattern means."""
+        """The telling result of the one cell that a pattern means."""
         records = [history.latest for history in self.store.histories() if history.latest]
         found = [r for r in records if r.id == pattern] or [r for r in records if matches(r.id, [pattern])]
         if not (ids := sorted({record.id for record in found})):
@@ -77,7 +78,15 @@ class Project:
             raise UsageError(f"no result in {self.store.root} matches '{pattern}'. {nearest}")
         if len(ids) > 1:
             raise UsageError(f"'{pattern}' matches {len(ids)} cells. Name one: {', '.join(ids[:5])}")
-        return max(found, key=lambda record: (record.machine == this_machine(), record.run))
+        newest = max(found, key=lambda record: (record.machine == this_machine(), record.run))
+        # Where a later try has passed, it is the failure that there is something to learn from.
+        return next((r for r in reversed(Evidence.of(newest, self.store).tries) if r.failures), newest)
+
+    def status(self, record: Record, *, reused: bool = False) -> CellStatus:
+        """Where a cell stands, by this result and all the evidence before it."""
+        return cell_status(
+            Evidence.of(record, self.store).record, self.store, self.expectations, reused=reused
+        )
 
     def as_stored(self, release: Release) -> Release:
         """A version that the matrix doesn't list came from where its results say."""
@@ -91,6 +100,4 @@ class Project:
         origin = max(stored, key=lambda item: item[0])[1]
         if origin.patches:
             raise UsageError(f"{release} was built with patches. List it in the matrix to build it again.")
-        # A note in brackets may follow an address: the Debian file, or the commit.
-        location = re.sub(r"^([^/].*) \(\S+\)$", r"\1", origin.location)
-        return replace(release, source=location, sha256=origin.sha256)
+        return replace(release, source=origin.location, sha256=origin.sha256)

@@ -4,15 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ci_mpi.comparison import verdict
-from ci_mpi.comparison.outcome import NO_GO, Comparison, Pair
-from ci_mpi.comparison.pairing import last_good
+from ci_mpi.comparison.findings import Judge
+from ci_mpi.comparison.outcome import Comparison, Pair, Scope
+from ci_mpi.comparison.pairing import own_past
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix import selection
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Release, Shard
 from ci_mpi.recipes.dependencies import dependency_cell
+from ci_mpi.results.evidence import Evidence
 from ci_mpi.scheduling.local import Result, Runner
+from ci_mpi.workflows.confirmation import Confirmation
 from ci_mpi.workflows.project import Project
+
+_RENAMED = "+candidate"  # of a file that has its baseline's version
 
 
 @dataclass(frozen=True)
@@ -32,29 +37,37 @@ class Gate:
         name = self.candidate.name
         # A baseline may be a bare version.
         texts = [text if "@" in text else f"{name}@{text}" for text in against]
-        baselines = [selection.parse_release(text, names) for text in texts] or [self._previous()]
+        baselines = [selection.parse_release(text, names) for text in texts] or self._usual()
         for baseline in baselines:
             if baseline.name != name:
                 raise UsageError(f"{baseline} and {self.candidate} are not versions of the same software")
         if self.candidate.source and self.candidate.version in (other.version for other in baselines):
-            self.candidate = replace(self.candidate, version=f"{self.candidate.version}+candidate")
+            self.candidate = replace(self.candidate, version=f"{self.candidate.version}{_RENAMED}")
         if self.candidate.version in (other.version for other in baselines):
             raise UsageError(f"{self.candidate} can't be its own baseline")
-        self._matches = self._match(baselines, patterns)
-
-    def _previous(self) -> Release:
-        name, version = self.candidate.name, self.candidate.version
-        histories = [h for h in self._project.store.histories(name) if not h.axes.branch]
-        built = [r for history in histories for r in history.records if r.status in ("passed", "failed")]
-        if not (found := selection.previous(version, [record.axes.version for record in built])):
-            raise UsageError(f"no version of {name} before {version} has results. Name one with --against.")
-        return Release(name, found)
-
-    def _match(self, baselines: Sequence[Release], patterns: Sequence[str]) -> list[_Match]:
-        project, matrix = self._project, self._project.matrix
-        new = project.vetted(
-            selection.release_cells(matrix, self.candidate, baselines[0].version, every_extra=True)
+        self._matches, self._left_out = self._match(
+            baselines, baselines[0].version if against else None, patterns
         )
+
+    def _usual(self) -> list[Release]:
+        """The last release and the previous candidate, of the versions that are listed or have results."""
+        name, version, matrix = self.candidate.name, self.candidate.version, self._project.matrix
+        histories = [h for h in self._project.store.histories(name) if not h.axes.branch]
+        known = [history.axes.version for history in histories if any(r.is_real for r in history.records)]
+        catalogue = matrix.mpis.get(name) or matrix.dependencies.get(name)
+        known += catalogue.versions if catalogue else ()
+        known += (used.version for cell in matrix.cells for used in cell.uses if used.name == name)
+        if not (found := selection.baselines(version, [v for v in known if not v.endswith(_RENAMED)])):
+            raise UsageError(
+                f"no version of {name} before {version} is listed or has results. Name one with --against."
+            )
+        return [Release(name, other) for other in found]
+
+    def _match(
+        self, baselines: Sequence[Release], like: str | None, patterns: Sequence[str]
+    ) -> tuple[list[_Match], list[str]]:
+        project, matrix = self._project, self._project.matrix
+        new = project.vetted(selection.release_cells(matrix, self.candidate, like, every_extra=True))
         chosen = {cell.id for cell in selection.narrow(new, patterns)}
         matches = []
         for baseline in baselines:
@@ -66,7 +79,7 @@ class Gate:
             built = [match for match in matches if not match.candidate.skip]
             own = [_Match(self._layer(m.candidate), self._layer(m.baseline), m.against) for m in built]
             matches += {(match.candidate.id, match.against): match for match in own}.values()
-        return matches
+        return matches, [cell.id for cell in new if cell.id not in chosen]
 
     def _layer(self, cell: Cell) -> Cell:
         return dependency_cell(cell, next(used for used in cell.uses if used.name == self.candidate.name))
@@ -78,7 +91,6 @@ class Gate:
         return (axes.platform, axes.mpi, axes.version, axes.cuda, cell.stands_for or cell.variant)
 
     def run(self, runner: Runner, shard: Shard = Shard()) -> tuple[Comparison, list[Result]]:  # noqa: B008
-        everything = {cell.id: cell for m in self._matches for cell in (m.candidate, m.baseline)}
         candidates = list({match.candidate.id: match.candidate for match in self._matches}.values())
         ours = {cell.id for cell in shard.take(candidates)}
         matches = [match for match in self._matches if match.candidate.id in ours]
@@ -86,41 +98,21 @@ class Gate:
         cells = {m.candidate.id: m.candidate for m in matches}
         cells |= {m.baseline.id: m.baseline for m in matches if not m.candidate.skip}
         elsewhere = [cell for cell in candidates if cell.id not in ours]
-        results = {r.record.id: r for r in runner.run(list(cells.values()), elsewhere, clean=True)}
-        comparison = self._compare(matches, results)
-        while stale := [everything[cell] for cell in sorted(_doubted(comparison)) if results[cell].reused]:
-            again = runner.run(stale, rebuild=True, clean=True)
-            results |= {r.record.id: r for r in again if not (r.reused and r.record.id in results)}
-            comparison = self._compare(matches, results)
-        if elsewhere:
-            part = f"shard {shard.index} of {shard.count}"
-            comparison = replace(
-                comparison,
-                reason=f"{comparison.reason} This is only {part}: `ci-mpi compare` judges them all, merged.",
-                not_covered=(*comparison.not_covered, f"{len(elsewhere)} cells outside {part}"),
+        results = {result.record.id: result for result in runner.run(list(cells.values()), elsewhere)}
+        judge = Judge(self._project.store, self._project.expectations)
+        scope = Scope([*(cell.id for cell in elsewhere), *self._left_out], shard.name)
+
+        def compare() -> Comparison:
+            return verdict.compare(
+                str(self.candidate), [self._pair(m, results) for m in matches], judge, scope
             )
+
+        comparison = Confirmation(runner, results, compare, lambda _, record: cells[record.id]).verdict()
         return comparison, list(results.values())
 
-    def _compare(self, matches: Sequence[_Match], results: dict[str, Result]) -> Comparison:
-        store, pairs = self._project.store, []
-        for match in matches:
-            old = results[match.baseline.id].record if match.baseline.id in results else None
-            earlier = store.history(old.axes, old.site).records if old else []
-            new = results[match.candidate.id].record
-            pairs.append(Pair(new.axes, new, old, match.against, last_good(earlier), None, earlier))
-        return verdict.compare(str(self.candidate), pairs, store, self._project.expectations)
-
-
-def _doubted(comparison: Comparison) -> set[str]:
-    """Is it the release or the machine? Only cells that were built today can tell."""
-    cells = set()
-    for change in comparison.changes:
-        for pair in change.pairs:
-            if pair.baseline and change.kind in NO_GO:
-                cells.add(pair.baseline.id)
-            suspect = change.kind in ("feature-lost", "abi-break") or (
-                change.kind == "fixed" and pair.last_good
-            )
-            if suspect and pair.candidate and not pair.candidate.is_flaky:
-                cells.add(pair.candidate.id)
-    return cells
+    def _pair(self, match: _Match, results: dict[str, Result]) -> Pair:
+        store, new = self._project.store, results[match.candidate.id].record
+        baseline = results.get(match.baseline.id)
+        history = store.history(baseline.record.axes, baseline.record.site).records if baseline else []
+        old = Evidence.of(baseline.record, store, history) if baseline else None
+        return Pair(new.axes, Evidence.of(new, store), old, match.against, own_past(old, history))

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import msgspec
 
-from ci_mpi import disk
 from ci_mpi.diagnosis.classify import remedies
 from ci_mpi.errors import UsageError
-from ci_mpi.execution import workdirs
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.options import Options
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Release, release_cells
 from ci_mpi.recipes.dependencies import with_dependencies
+from ci_mpi.results.installs import KeptTrees
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import Store
+from ci_mpi.results.validity import Policy
 from ci_mpi.scheduling.local import Runner
 from ci_mpi.workflows.nightly.tracks import cell_in_track
 from ci_mpi.workflows.project import Project
@@ -49,11 +49,12 @@ def attempts(cell: Cell, failed: Record, options: Options, observer: Observer) -
     assert failed.failure
     package = cell.package
     with tempfile.TemporaryDirectory(dir=options.cache.scratch) as scratch:
-        runner = Runner(replace(options, store=Store(Path(scratch)), clean=True), observer)
+        runner = Runner(replace(options, store=Store(Path(scratch)), policy=Policy(clean=True)), observer)
         for remedy in remedies(failed.failure, mpi=Path(package.recipe).stem, rules=options.rules):
             env = {name: f"{package.env.get(name, '')} {value}".strip() for name, value in remedy.env.items()}
             flags = (*package.configure, *remedy.configure)
             changed = msgspec.structs.replace(package, env=package.env | env, configure=flags)
             record = runner.run([msgspec.structs.replace(cell, package=changed, skip=None)])[-1].record
-            disk.remove(workdirs.kept_tree(options.cache, Path(scratch), cell.id))
+            if record.build.failure and record.build_key:
+                KeptTrees(options.cache).discard(record.build_key)
             yield Attempt(env, remedy.configure, record)

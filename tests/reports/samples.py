@@ -3,13 +3,17 @@
 from pathlib import Path
 from typing import Any
 
+from ci_mpi.comparison.differences import Difference
 from ci_mpi.comparison.outcome import Change, Comparison, Note, Pair
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.cell import Axes
 from ci_mpi.reports.model import Report
-from ci_mpi.results import record as records
+from ci_mpi.results import outcome as outcomes
+from ci_mpi.results.evidence import Evidence
+from ci_mpi.results.outcome import Outcome, failed, tallies
 from ci_mpi.results.record import Origin, Phase, Record
+from ci_mpi.results.store import Store
 
 SHA256 = "5a" * 32
 PHASES = {"configure": 95.0, "make": 412.0, "install": 21.0, "smoke": 2.0}
@@ -36,6 +40,19 @@ HOSTILE = (
 )
 
 
+def result(name: str, failure: Failure | None = None, **fields: Any) -> outcomes.TestResult:
+    fields = {
+        "status": "failed" if failure else "passed",
+        "failures": int(bool(failure)),
+        "log": "smoke.log",
+    } | fields
+    return outcomes.TestResult(suite=name, failure=failure, phase="smoke", **fields)
+
+
+def components(*names: str) -> tuple[Difference, ...]:
+    return tuple(Difference("component", name) for name in names)
+
+
 def cell(
     root: Path,
     platform: str = "debian-13",
@@ -56,22 +73,31 @@ def cell(
         "run": "20270102T030405.000000-abcdef",
         "machine": "alpha",
         "runtime": "docker",
-        "status": "passed" if not failure else "error" if failure.machinery else "failed",
         "source": Origin(f"openmpi-{version}.tar.bz2", SHA256),
         "configure": "/src/configure --prefix=/opt/mpi",
         "environment": {"cc": "gcc 14.2.0"},
     }
-    record = Record(axes=axes, phase=last, failure=failure, phases=phases, **defaults | fields)
+    tests = {test.id: test for test in fields.pop("tests", ())}
+    build = Outcome(status=fields.pop("status", "passed"))
+    record = Record(
+        axes=axes,
+        build=failed(failure, last, f"{last}.log") if failure and not tests else build,
+        failed_tests=tuple(test for test in tests.values() if test.failure),
+        suites=tallies((), tests.values()),
+        phases=phases,
+        **defaults | fields,
+    )
     directory = root / axes.id / record.run
     directory.mkdir(parents=True, exist_ok=True)
     excerpt = failure.excerpt if failure else ""
     (directory / f"{last}.log").write_text(f"first line\n{excerpt}\nlast line\n", errors="replace")
-    return CellStatus(axes, record, directory, **standing)
+    return CellStatus(axes, record, directory, **standing, tests=lambda: tests)
 
 
 def pair(baseline: CellStatus, candidate: CellStatus) -> Pair:
     against = f"openmpi@{baseline.axes.version}"
-    return Pair(candidate.axes, candidate.record, baseline.record, against, baseline.record, candidate.gap)
+    new, old = (side.record and Evidence.of(side.record, Store(Path()), []) for side in (candidate, baseline))
+    return Pair(candidate.axes, new, old, against, [baseline.record] if old else [], candidate.gap)
 
 
 def compared(sides: list[tuple[CellStatus, CellStatus]], changes: list[Change], **fields: Any) -> Report:
@@ -84,17 +110,15 @@ def compared(sides: list[tuple[CellStatus, CellStatus]], changes: list[Change], 
         "not_covered": ("GPU execution",),
     }
     pairs = tuple(pair(*both) for both in sides)
-    comparison = Comparison(pairs=pairs, changes=tuple(changes), **defaults | fields)
+    fields = defaults | fields
+    status = {"go": 0, "no-go": 1, "incomplete": 3}[fields["verdict"]]
+    comparison = Comparison(pairs=pairs, changes=tuple(changes), exit_status=status, **fields)
     return Report("openmpi@2.0 against openmpi@1.0", tuple(c for both in sides for c in both), comparison)
 
 
 def run(root: Path) -> Report:
     """One cell of each sort."""
-    tests = {
-        "ring": records.Test("failed", WRONG),
-        "hello": records.Test("passed"),
-        "io": records.Test("skipped"),
-    }
+    tests = [result("ring", WRONG, attempts=2), result("hello"), result("io", status="skipped")]
     cells = (
         cell(root, reused=True),
         cell(root, cuda="12.4", cuda_level="built-in", clean=False, objects_reused=1200),
@@ -103,7 +127,7 @@ def run(root: Path) -> Report:
         cell(root, "armhf", failure=CONFLICT),
         cell(root, "netbsd", failure=CONFLICT, known="reported upstream"),
         cell(root, "rocky-9", failure=FULL_DISK),
-        cell(root, "alpine", failure=WRONG, phase="smoke", tests=tests, flaky=True),
+        cell(root, "alpine", failure=WRONG, phase="smoke", tests=tests),
         cell(root, "i386", cuda="13.0", cuda_level="requested", status="skipped", skip="no 32-bit CUDA"),
         CellStatus(Axes("solaris", "openmpi", "2.0"), None, gap="its shard left no result"),
     )
@@ -119,13 +143,13 @@ def release(root: Path, lost: int = 3) -> Report:
         (cell(root, "alpine", "1.0"), cell(root, "alpine")),
         (cell(root, "debian-13", "1.0"), cell(root)),
     ]
-    details = tuple(f"component btl:{number}" for number in range(lost))
+    details = components(*(f"btl:{number}" for number in range(lost)))
     broken = (pair(*sides[0]),)
     changes = [
         Change(
             "regression", broken, "make fails", CONFLICT, pattern="only i386", sibling=sides[2][1].axes.id
         ),
-        Change("feature-lost", (pair(*sides[1]),), f"lost {lost} components", details=details),
+        Change("feature-lost", (pair(*sides[1]),), f"lost {lost} components", differences=details),
     ]
     note = Note("difference", "configure answers differ", (sides[2][1].axes.id,), details)
     return compared(sides, changes, notes=(note,))
@@ -136,7 +160,7 @@ def hostile(root: Path, comparison: bool) -> Report:
     texts = dict.fromkeys(("subject", "hint", "text", "location", "other_location", "excerpt"), HOSTILE)
     failure = Failure(cause=HOSTILE, signature=HOSTILE, line=1, **texts)  # type: ignore[arg-type]
     fields: dict[str, Any] = {"machine": HOSTILE, "configure": HOSTILE, "environment": {HOSTILE: HOSTILE}}
-    broken = cell(root, failure=failure, tests={HOSTILE: records.Test("failed", failure)}, **fields)
+    broken = cell(root, failure=failure, tests=[result(HOSTILE, failure, log="make.log")], **fields)
     cells = (
         broken,
         cell(root, "a", status="skipped", skip=HOSTILE),
@@ -145,8 +169,10 @@ def hostile(root: Path, comparison: bool) -> Report:
     if not comparison:
         return Report(HOSTILE, cells, warnings=(HOSTILE,), options=(HOSTILE,))
     sides = [(cell(root, version="1.0"), broken)]
-    change = Change("regression", (pair(*sides[0]),), HOSTILE, failure, HOSTILE, (HOSTILE,), HOSTILE, HOSTILE)
-    note = Note("difference", HOSTILE, (HOSTILE,), (HOSTILE,))
+    change = Change(
+        "regression", (pair(*sides[0]),), HOSTILE, failure, HOSTILE, components(HOSTILE), HOSTILE, HOSTILE
+    )
+    note = Note("difference", HOSTILE, (HOSTILE,), components(HOSTILE))
     more = {"notes": (note,), "sources": {SHA256: HOSTILE}, "not_covered": (HOSTILE,), "reason": HOSTILE}
     return compared(sides, [change], candidate=HOSTILE, **more)
 
@@ -159,10 +185,19 @@ def flood(root: Path, causes: int = 70) -> Report:
         texts = dict.fromkeys(("subject", "hint", "location", "other_location"), long)
         failure = Failure(cause="unknown", signature=str(number), excerpt=f"{long}\n" * 5, **texts)  # type: ignore[arg-type]
         axes = Axes(f"p{number}", "openmpi", "2.0")
-        record = Record(run="20270102T030405", axes=axes, machine="m", runtime="docker", status="failed")
+        record = Record(
+            run="20270102T030405", axes=axes, machine="m", runtime="docker", build=Outcome(status="failed")
+        )
         sides.append((CellStatus(Axes(f"p{number}", "openmpi", "1.0"), None), CellStatus(axes, record, root)))
         changes.append(
-            Change("regression", (pair(*sides[-1]),), long, failure, details=(long,) * 20, pattern=long)
+            Change(
+                "regression",
+                (pair(*sides[-1]),),
+                long,
+                failure,
+                differences=components(long) * 20,
+                pattern=long,
+            )
         )
-    notes = (Note("difference", long, (long,), (long,) * 20),) * causes
+    notes = (Note("difference", long, (long,), components(long) * 20),) * causes
     return compared(sides, changes, notes=notes, reason=long, not_covered=(long,) * causes)

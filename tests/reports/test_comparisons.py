@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from reports import samples
 
+from ci_mpi.comparison.findings import Judge
 from ci_mpi.comparison.known import Expectations
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.comparison.verdict import compare
@@ -13,12 +14,11 @@ from ci_mpi.matrix.spec import Known
 from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.formats import render
 from ci_mpi.reports.model import Report
-from ci_mpi.results import record as records
 from ci_mpi.results.store import Store
 
 
 def report_of(old: CellStatus, new: CellStatus, root: Path, *known: Known) -> Report:
-    comparison = compare("openmpi@2.0", [samples.pair(old, new)], Store(root), Expectations(known))
+    comparison = compare("openmpi@2.0", [samples.pair(old, new)], Judge(Store(root), Expectations(known)))
     return Report("Release", (old, new), comparison)
 
 
@@ -50,7 +50,7 @@ def test_a_missing_side_ends_with_the_command_that_builds_it(tmp_path: Path, lac
 
 
 def test_junit_skips_a_known_test_beside_one_that_regressed(tmp_path: Path) -> None:
-    tests = {"ring": records.Test("failed", samples.WRONG), "io": records.Test("failed", samples.CONFLICT)}
+    tests = [samples.result("ring", samples.WRONG), samples.result("io", samples.CONFLICT)]
     new = samples.cell(tmp_path, failure=samples.WRONG, tests=tests)
     known = Known(cell=("*",), cause=samples.WRONG.cause, reason="reported upstream")
     text = render(report_of(samples.cell(tmp_path, version="1.0"), new, tmp_path, known), "junit")

@@ -59,7 +59,7 @@ def test_a_single_test_can_fail_by_the_machines_change(lab):
 
 def test_only_rebuild_sets_a_flaky_result_aside(lab):
     with_check(lab, "true", f"! mkdir {lab.root}/once")
-    lab(*RELEASE, status=1), lab("run", status=0), lab(*RELEASE, status=1)
+    lab(*RELEASE, status=3), lab("run", status=1), lab(*RELEASE, status=3)
     lab(*RELEASE, "--rebuild", status=0), lab(*RELEASE, status=0)
 
 

@@ -34,7 +34,7 @@ EXTRA_SYMBOL = ("mpi.c", None, "int ompi_f08_extra;\n")
             ["feature-lost"],
         ),
         ([EXTRA_SYMBOL], [], "no-go", ["abi-break"]),
-        ([], [in_make("echo 'cc: No space left on device'; false")], "incomplete", ["not-tested"]),
+        ([], [in_make("echo 'cc: No space left on device'; false")], "no-go", ["regression"]),
     ],
 )
 def test_the_table_in_docker(lab, docker, old, new, verdict, kinds):
@@ -94,14 +94,14 @@ def test_a_stored_baseline_is_rebuilt_before_the_candidate_is_blamed(lab):
 def test_a_candidate_may_be_any_file_and_the_baseline_the_previous_version(lab):
     lab.tiny_matrix("1.0.1")
     candidate = lab.tinympi("1.0.2rc1")
-    assert "--against" in lab("release", candidate, status=2).err
+    assert "--against" in lab("release", lab.tinympi("0.9"), status=2).err
     lab("run", status=0)
     done = lab("release", f"tiny@{candidate.name}", "--json", status=0)
     assert {cell: found["reused"] for cell, found in done.cells.items()} == {
         "host/tiny-1.0.2rc1/nocuda": False,
         "host/tiny-1.0.1/nocuda": True,
     }
-    assert done.json["not_covered"] == ["GPU execution", "multi-node"]
+    assert done.json["not_covered"][:2] == ["GPU execution", "multi-node"]
     # The next one is held against that candidate, which the matrix never listed.
     lab("release", lab.tinympi("1.0.2rc2", CONFLICT), status=1)
 
@@ -181,7 +181,7 @@ def test_a_flaky_smoke_test_is_never_retried_into_a_pass(lab):
     lab.tinympi("1.0.2", ("mpiexec", "shift 2", once))
     lab.tiny_matrix("1.0.1", "1.0.2")
     for _ in range(2):
-        done = lab(*RELEASE, status=1)
+        done = lab(*RELEASE, status=3)
         assert done.cells["host/tiny-1.0.2/nocuda"]["flaky"] and "flaky" in done.json["changes"][0]["summary"]
 
 

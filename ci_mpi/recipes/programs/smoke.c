@@ -1,4 +1,4 @@
-/* Usage: smoke RANKS. Compiles as C and as C++. With -DDEVICE the buffers are in GPU memory. */
+/* Usage: smoke RANKS [again]. Compiles as C and as C++. With -DDEVICE the buffers are in GPU memory. */
 #if defined(__STRICT_ANSI__) && !defined(__cplusplus)
 #define _XOPEN_SOURCE 600
 #endif
@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #define LARGE (1 << 20) /* ints: 4 MiB, far past every eager limit */
+#define AGAIN (1 << 16) /* for a repeated launch: still past them */
 
 static int rank, size;
 
@@ -107,7 +108,7 @@ static void exchange(int count, int *mine, int *out, int *in)
 
 int main(int argc, char **argv)
 {
-    int expected = atoi(argv[1]), *mine, *out, *in;
+    int expected = atoi(argv[1]), large = argc > 2 ? AGAIN : LARGE, *mine, *out, *in;
     char host[256] = "";
 
     start();
@@ -116,11 +117,11 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (size != expected) /* a launcher from another MPI starts many worlds of one */
         fail("wrong world size", rank, size, expected);
-    mine = (int *) malloc(LARGE * sizeof(int));
-    out = allocate(LARGE * sizeof(int));
-    in = allocate(LARGE * sizeof(int));
+    mine = (int *) malloc(large * sizeof(int));
+    out = allocate(large * sizeof(int));
+    in = allocate(large * sizeof(int));
     exchange(3, mine, out, in);
-    exchange(LARGE, mine, out, in);
+    exchange(large, mine, out, in);
     MPI_Finalize();
     gethostname(host, sizeof host - 1);
     printf("ci-mpi smoke: rank %d is done on %s\n", rank, host);

@@ -1,8 +1,18 @@
 # smoke BINDING RANKS [LAUNCHER OPTION...]: build the test with the installed wrapper, and run it.
+# With LAUNCHES set, run that many more times what was built before.
 smoke() {
   binding=$1 ranks=$2
   shift 2
   echo "ci-mpi smoke: trying $binding"
+  if [ -z "${LAUNCHES-}" ] || [ ! -x "smoke-$binding" ]; then smoke_build; fi
+  left=${LAUNCHES:-1}
+  while [ "$left" -gt 0 ]; do
+    smoke_launch "$@"
+    left=$((left - 1))
+  done
+}
+smoke_build() {
+  rm -f "smoke-$binding"
   case $binding in
     c | two-nodes) "$PREFIX/bin/mpicc" -o "smoke-$binding" smoke.c ;;
     device-buffers) "$PREFIX/bin/mpicc" -DDEVICE -o "smoke-$binding" smoke.c -ldl ;;
@@ -13,11 +23,19 @@ smoke() {
       [ -x "$wrapper" ] || wrapper=$PREFIX/bin/mpif90
       "$wrapper" -o "smoke-$binding" binding.f90 ;;
   esac
+}
+smoke_launch() {
   # Through tee, so that a hang leaves its output in the log.
-  { status=0; launch "$@" -n "$ranks" "$PWD/smoke-$binding" "$ranks" 2>&1 || status=$?; echo $status >status; } | tee output
+  { status=0; launch "$@" -n "$ranks" "$PWD/smoke-$binding" "$ranks" ${LAUNCHES:+again} 2>&1 || status=$?; echo $status >status; } |
+    tee output
   read -r status <status
   [ "$status" = 0 ] || exit "$status"
-  finished=$(sed -n 's/.*ci-mpi smoke: rank \([0-9]*\) is done.*/\1/p' output | sort -u | wc -l)
+  finished=0 seen=
+  while read -r line; do
+    rank=${line##*"ci-mpi smoke: rank "}
+    case $line in *"ci-mpi smoke: rank "*" is done"*) rank=${rank%% *} ;; *) continue ;; esac
+    case $seen in *"<$rank>"*) ;; *) seen="$seen<$rank>" finished=$((finished + 1)) ;; esac
+  done <output
   if [ "$finished" -ne "$ranks" ]; then
     echo "ci-mpi smoke: wrong world size: $finished of $ranks finished"
     exit 1

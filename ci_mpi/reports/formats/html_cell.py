@@ -1,14 +1,14 @@
 """A cell as the HTML page shows it."""
 
 import os
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ci_mpi.reports import escaping, logs, wording
+from ci_mpi.reports import escaping, wording
 from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.results.record import Record
+from ci_mpi.results.store import log_path
 
 
 class Segment(NamedTuple):
@@ -27,12 +27,11 @@ class HtmlCell:
         self.kind = "fixed" if cell.kind == "passed" and cell.changes else cell.kind
         self.changed = self.kind != cell.state
         self.on_gpu = bool(record and record.cuda_level == "ran-on-gpu")
-        self.facts = _facts(cell, record) if record else []
+        self.facts = _facts(record) if record else []
         self.phases = []
-        folder = directory and address(directory, base)
         for phase in record.phases if record else ():
-            linked = folder and phase.log and logs.stays_inside(phase.log)
-            link = f"{folder}/{_quoted(phase.log or '')}" if linked else None
+            log = log_path(directory, phase.log) if directory else None
+            link = address(log, base) if log else None
             share = round(100 * phase.seconds / longest, 1)
             self.phases.append(Segment(phase.name, wording.duration(phase.seconds), share, link))
 
@@ -52,20 +51,16 @@ class HtmlCell:
 
 def address(path: Path, base: Path) -> str:
     """A link to `path` from a page in the directory `base`."""
-    return _quoted(os.path.relpath(path, base))
+    return quote(os.fsencode(os.path.relpath(path, base)))
 
 
-def _quoted(path: str) -> str:
-    return quote(os.fsencode(path))
-
-
-def _facts(cell: ReportedCell, record: Record) -> list[tuple[str, str]]:
-    tests = Counter(test.status for test in cell.tests.values())
+def _facts(record: Record) -> list[tuple[str, str]]:
+    tests = {s: sum(getattr(t, s) for t in record.suites.values()) for s in ("failed", "passed", "skipped")}
     source = record.source
     facts = [
-        ("tests", ", ".join(f"{number:,} {status}" for status, number in sorted(tests.items()))),
+        ("tests", ", ".join(f"{number:,} {status}" for status, number in tests.items() if number)),
         ("run", f"{record.run} on {record.machine} ({record.runtime})"),
-        ("source", f"{source.location}, sha256 {source.sha256}" if source else ""),
+        ("source", f"{source}, sha256 {source.sha256}" if source else ""),
         ("patches", ", ".join(source.patches) if source else ""),
         ("built with", ", ".join(f"{name} {version}" for name, version in record.uses.items())),
         ("loads", ", ".join(record.loads.values())),

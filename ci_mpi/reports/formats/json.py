@@ -5,11 +5,13 @@ import re
 
 import msgspec
 
-from ci_mpi.comparison.outcome import Change
+from ci_mpi.comparison.outcome import Change, Note
 from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.model import Report
+from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.results.record import Record
 
+_TEST_KEYS = ("status", "failure", "flaky", "phase", "suite", "name", "seconds", "attempts", "failures")
 _ESCAPED = re.compile(r"[^\x00-\x7e]|(?<=##)\[")  # controls among them, and GitHub's marker for a command
 
 
@@ -24,7 +26,7 @@ def render(report: Report) -> str:
             "sources": comparison.sources,
             "not_covered": comparison.not_covered,
             "changes": [_change(change) for change in comparison.changes],
-            "notes": comparison.notes,
+            "notes": [_note(note) for note in comparison.notes],
         }
     document |= {"cells": [_cell(cell) for cell in report.cells], "warnings": report.warnings}
     # msgspec refuses the surrogates of an undecodable path, but it indents many times faster.
@@ -44,16 +46,25 @@ def _change(change: Change) -> dict[str, object]:
         "failure": change.failure,
         "test": change.test,
         "details": change.details,
+        "differences": change.differences,
         "pattern": change.pattern,
         "sibling": change.sibling,
         "against": list(dict.fromkeys(pair.against for pair in change.pairs)),
     }
 
 
+def _note(note: Note) -> dict[str, object]:
+    return {name: getattr(note, name) for name in ("kind", "summary", "cells", "details", "differences")}
+
+
+def _test(test: TestResult) -> dict[str, object]:
+    return {name: getattr(test, name) for name in _TEST_KEYS}
+
+
 def _cell(cell: ReportedCell) -> dict[str, object]:
     # A cell with no result has the same keys as any other, and is never a pass.
     record = cell.record or Record(
-        run="", axes=cell.axes, machine="", runtime="host", status="error", clean=False
+        run="", axes=cell.axes, machine="", runtime="host", build=Outcome(status="error"), clean=False
     )
     log = cell.failure and cell.log_of(cell.failure)
     return {
@@ -67,7 +78,7 @@ def _cell(cell: ReportedCell) -> dict[str, object]:
         "side": cell.side,
         "machine": record.machine or None,
         "run": record.run or None,
-        "flaky": record.flaky,
+        "flaky": record.outcome.flaky,
         "known": cell.status.known,
         "unexpected_pass": cell.status.unexpected_pass,
         "skip": record.skip,
@@ -85,6 +96,12 @@ def _cell(cell: ReportedCell) -> dict[str, object]:
         "phases": record.phases,
         "directory": cell.status.directory and str(cell.status.directory),
         "log": log and str(log),
-        "tests": len(cell.tests),
-        "failed_tests": {name: t._asdict() for name, t in cell.tests.items() if t.status == "failed"},
+        "build": record.build.status,
+        "kept_install": record.kept_install,
+        "tests": sum(tally.passed + tally.failed + tally.skipped for tally in record.suites.values()),
+        "suites": {
+            name: {"passed": t.passed, "failed": t.failed, "skipped": t.skipped}
+            for name, t in record.suites.items()
+        },
+        "failed_tests": {test.id: _test(test) for test in record.failed_tests},
     }

@@ -22,7 +22,7 @@ def render(report: Report) -> str:
     if report.comparison:  # It can be incomplete with no cell to blame, as when all were skipped.
         about = {f"sha256 {location}": sha256 for sha256, location in report.sources.items()}
         case = _case(_suite(root, report.title, about | report.coverage, 0), "verdict")
-        if report.tone != "good":
+        if report.comparison.exit_status:
             _outcome(case, report.verdict, report.reason)
     for cell in report.tested:
         _cell(root, cell, report)
@@ -51,15 +51,15 @@ def _cell(root: Element, cell: ReportedCell, report: Report) -> None:
             body += [f"{finding.kind}: {finding.summary}", *details]
         body += [_evidence(cell, cell.failure)] if cell.failure else []
         _outcome(case, cell.kind, wording.listed(filter(None, said), 3) or cell.outcome, "\n".join(body))
-    for name, test in cell.tests.items():
-        case = _case(suite, name)
+    for test in cell.tests:
+        case = _case(suite, test.id, test.seconds)
         if test.status == "skipped":
             _outcome(case, "skipped", "")
-        elif test.status == "failed":
+        elif test.status != "passed":
             said = ("flaky" if test.flaky else None, headline(test.failure) if test.failure else None, known)
             message = "; ".join(filter(None, said)) or "failed"
             evidence = _evidence(cell, test.failure) if test.failure else ""
-            _outcome(case, report.kind_of_failed_test(cell, name), message, evidence)
+            _outcome(case, report.kind_of_failed_test(cell, test), message, evidence)
 
 
 def _evidence(cell: ReportedCell, failure: Failure) -> str:

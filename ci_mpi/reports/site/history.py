@@ -113,4 +113,4 @@ def _failing(name: str, timeline: Timeline, open_cell: Opener, base: Path) -> It
     for signature, failure in {f.signature: f for f in cell.failures.values()}.items():
         log = cell.log_of(failure)
         link = address(log, base) if log else None
-        yield Failing(name, headline(failure), timeline.spell(signature)[0], timeline.last_pass, link)
+        yield Failing(name, headline(failure), timeline.streak(signature)[0], timeline.last_pass, link)

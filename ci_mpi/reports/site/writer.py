@@ -58,11 +58,11 @@ class Site:
         if not (record := cell.record):
             return cell
         original = self._ledger.store.directory(record)
-        copy = self.root / "logs" / original.name
-        for name in ReportedCell(cell).log_names:
-            if not (copy / name).exists():
-                disk.write_atomically(copy / name, self._anonymous(disk.read_inside(original, name, 1 << 30)))
-        return replace(cell, directory=copy)
+        for log in ReportedCell(replace(cell, directory=original)).logs:
+            name = str(log.relative_to(original.parent))
+            if not (copy := self.root / "logs" / name).exists():
+                disk.write_atomically(copy, self._anonymous(disk.read_inside(original.parent, name, 1 << 30)))
+        return replace(cell, directory=self.root / "logs" / original.name)
 
     def _write(self, path: Path, text: str) -> None:
         disk.write_atomically(path, self._anonymous(text.encode(errors="replace")))

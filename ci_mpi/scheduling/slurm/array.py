@@ -11,7 +11,7 @@ import msgspec
 import ci_mpi
 from ci_mpi import disk
 from ci_mpi.errors import MachineryError
-from ci_mpi.scheduling.slurm.queue import Listed, Queue
+from ci_mpi.scheduling.slurm.queue import Queue, QueuedTask
 from ci_mpi.scheduling.slurm.task import Event, Task
 
 _SHARED = "The nodes must see the cache, the results and this Python at the same paths as this machine."
@@ -53,7 +53,7 @@ class Submitted:
                 self.done = not event.cell
                 yield event
 
-    def ending(self, listed: Listed | None) -> MachineryError:
+    def ending(self, listed: QueuedTask | None) -> MachineryError:
         """Why it left a cell with no result."""
         output = disk.read_inside(self.path.parent, f"{self.path.stem}.out").decode(errors="replace").strip()
         state = listed.state if listed else "CANCELLED"  # A task cancelled before it starts leaves no trace.

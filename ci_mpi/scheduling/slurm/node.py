@@ -5,6 +5,7 @@ import re
 import signal
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,11 +23,12 @@ from ci_mpi.inputs.cache import Cache
 from ci_mpi.inputs.sources import Fetched
 from ci_mpi.matrix.cell import Package
 from ci_mpi.recipes.recipe import load
+from ci_mpi.results.outcome import TestResult
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import Store
 from ci_mpi.scheduling.local import Runner
 from ci_mpi.scheduling.slurm import queue as slurm_queue
-from ci_mpi.scheduling.slurm.task import Event, Part, Task
+from ci_mpi.scheduling.slurm.task import Event, PartialRun, Task
 
 
 @dataclass(frozen=True)
@@ -43,13 +45,13 @@ class _JobCache(Cache):
 class _JobStore(Store):
     """A build fails when Slurm or the kernel kills its processes. That is not the software's fault."""
 
-    def save(self, record: Record, files: Path | None = None) -> None:
-        if files and record.status != "passed" and slurm_queue.is_ending():
+    def save(self, record: Record, files: Path | None = None, tests: Sequence[TestResult] = ()) -> None:
+        if files and record.failure and slurm_queue.is_ending():
             raise Interrupted  # the submitting process learns why, and records it
         if record.status == "failed" and _memory_kills():
             problem = f"the job ran out of memory, and {record.phase} failed. Raise sbatch's --mem."
             raise MachineryError("out-of-memory", problem)
-        super().save(record, files)
+        super().save(record, files, tests)
 
 
 def _memory_kills() -> bool:
@@ -89,7 +91,7 @@ class _FixedSources(Provisioner):
         return self._sources[load(package.recipe).sources(package)]
 
 
-class _OnlyReuse(Part):
+class _OnlyReuse(PartialRun):
     def _build(self, jobs: list[Job], rank: int) -> None:
         raise Interrupted  # which leaves these cells without a result, and lets the others go on
 
@@ -103,15 +105,16 @@ def serve(path: Path) -> None:
     node = Cache(task.cache)
     workdirs.sweep(node)
     with workdirs.claim(node, "slurm") as slot:
+        slot.prepare("host")
         cache = _JobCache(task.cache, slot.root)
-        options = Options(_JobStore(task.results), cache, rules=task.rules, **task.settings)
+        options = Options(_JobStore(task.results), cache, task.policy, rules=task.rules, **task.settings)
         options = replace(options, jobs=options.jobs and min(options.jobs, cores.available()))
         reporter = _Reporter(path.with_suffix(".events"))
         runner = Runner(options, reporter)
         runner.provisioner = _FixedSources(runner, task)
-        kind = _OnlyReuse if task.only_reuse else Part
+        kind = _OnlyReuse if task.only_reuse else PartialRun
         with suppress(Interrupted):
-            kind(runner, task.cells, task.dependencies, rebuild=False, clean=False).finish()
+            kind(runner, task.cells, task.dependencies, options).finish()
         reporter.say(Event())
 
 

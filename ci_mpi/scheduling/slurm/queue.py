@@ -18,7 +18,7 @@ _SETTINGS = ("SLURM_CONF", "SLURM_CONF_SERVER", "SLURM_JWT", "SLURM_CLUSTERS", "
 
 
 @dataclass(frozen=True)
-class Listed:
+class QueuedTask:
     """A task of a job array, as squeue shows it."""
 
     array: str
@@ -112,11 +112,11 @@ class Queue:
             raise MachineryError("engine-failure", f"sbatch gave no job id: {said.strip()[-500:]}")
         return job[1]
 
-    def listed(self, under: Path) -> list[Listed]:
+    def listed(self, under: Path) -> list[QueuedTask]:
         """This user's tasks that work under a directory. Those that ended long ago are no longer shown."""
         options = ["--noheader", "--all", "--array", "--states=all", f"--user={os.getuid()}"]
         lines = _call("squeue", *self._cluster, *options, "--format=%F|%K|%T|%r|%Z").splitlines()
-        tasks = (Listed(*line.split("|", 4)) for line in lines if line.count("|") >= 4)
+        tasks = (QueuedTask(*line.split("|", 4)) for line in lines if line.count("|") >= 4)
         return [task for task in tasks if Path(task.directory).is_relative_to(under)]
 
     def cancel(self, under: Path) -> None:

@@ -14,18 +14,20 @@ from threading import Thread
 from ci_mpi import disk
 from ci_mpi.errors import Interrupted, MachineryError
 from ci_mpi.execution.events import Observer
-from ci_mpi.execution.job import definition, gather
+from ci_mpi.execution.job import gather
 from ci_mpi.execution.options import Options
 from ci_mpi.inputs.cache import digest
 from ci_mpi.matrix.cell import Cell, Package
 from ci_mpi.recipes.dependencies import dependency_cell
+from ci_mpi.recipes.environment import variable
 from ci_mpi.recipes.recipe import load
-from ci_mpi.results.record import Record, this_machine
-from ci_mpi.scheduling.local import Result, Runner, _quietly, _threads, sharing_builds
+from ci_mpi.results.record import Record, site_of, this_machine
+from ci_mpi.results.validity import Today, reusable, settings_hash, short_of
+from ci_mpi.scheduling.local import Result, Runner, quietly, sharing_builds, start_threads
 from ci_mpi.scheduling.slurm import array as slurm_array
 from ci_mpi.scheduling.slurm.array import Submitted
-from ci_mpi.scheduling.slurm.queue import Listed, Queue
-from ci_mpi.scheduling.slurm.task import Part, Task
+from ci_mpi.scheduling.slurm.queue import Queue, QueuedTask
+from ci_mpi.scheduling.slurm.task import PartialRun, Task
 
 _PATIENCE_SECONDS = 1800  # jobs go on while the controller restarts
 _ORDINARY_WAITS = ("None", "Priority", "Resources", "JobArrayTaskLimit")
@@ -36,16 +38,16 @@ class SlurmRunner(Runner):
         super().__init__(options, observer)
         self.queue = Queue(sbatch_options)
 
-    def carry_out(self, everything: Sequence[Cell], rebuild: bool, clean: bool) -> list[Result]:
+    def carry_out(self, everything: Sequence[Cell], options: Options) -> list[Result]:
         # An ssh target's cells need no allocation, and its limit on jobs is kept from one machine.
-        here = Part(self, [cell for cell in everything if cell.platform.ssh], (), rebuild, clean)
+        here = PartialRun(self, [cell for cell in everything if cell.platform.ssh], (), options)
         outcome: Future[list[Result]] = Future()
         beside = Thread(target=_finish, args=(here, outcome), daemon=True)
         beside.start()
         try:
             with self._directory() as directory:
                 queued = [cell for cell in everything if not cell.platform.ssh]
-                results = _Submission(self, queued, directory, rebuild, clean).finish()
+                results = _Submission(self, queued, directory, options).finish()
         except BaseException:
             self.stop.set()
             beside.join(5)
@@ -79,7 +81,7 @@ class SlurmRunner(Runner):
             disk.remove(directory.with_suffix(".lock"))
 
 
-def _finish(part: Part, outcome: Future[list[Result]]) -> None:
+def _finish(part: PartialRun, outcome: Future[list[Result]]) -> None:
     try:
         outcome.set_result(part.finish())
     except (Exception, Interrupted) as error:
@@ -98,11 +100,9 @@ def _needs(cell: Cell) -> list[str]:
 class _Submission:
     """A cell is submitted once its dependencies are built, so a matrix with none is a single array."""
 
-    def __init__(
-        self, runner: SlurmRunner, cells: Sequence[Cell], directory: Path, rebuild: bool, clean: bool
-    ) -> None:
-        self.runner, self.options, self.observer = runner, runner.options, runner.observer
-        self.directory, self.rebuild, self.clean = directory, rebuild, clean or runner.options.clean
+    def __init__(self, runner: SlurmRunner, cells: Sequence[Cell], directory: Path, options: Options) -> None:
+        self.runner, self.options, self.observer = runner, options, runner.observer
+        self.directory = directory
         self.waiting = list(cells)
         self.running: list[Submitted] = []
         self.results: dict[str, Result] = {}
@@ -138,13 +138,13 @@ class _Submission:
         errands: list[Callable[[], object]] = []
         errands += [partial(provisioner.platform, p) for p in pulled if not str(p.image).startswith("/")]
         errands += [partial(gather, cell, provisioner) for cell in cells]
-        self.runner.wait(_threads(4, [partial(_quietly, errand) for errand in errands]))
+        self.runner.wait(start_threads(4, [partial(quietly, errand) for errand in errands]))
 
     def _start(self, cells: Sequence[Cell]) -> None:
         likely: list[Cell] = []
         fresh: list[Cell] = []
         for cell in cells:
-            if cell.skip or any(record.status != "passed" for record in self._dependencies([cell])):
+            if cell.skip or any(record.build.status != "passed" for record in self._dependencies([cell])):
                 self._settle([cell])
                 continue
             try:
@@ -167,20 +167,15 @@ class _Submission:
 
     def _likely_reused(self, cell: Cell) -> bool:
         """Only a node knows its compilers, and so a cell's key. One job looks over all such cells."""
-        if cell.id in self.stale or self._rebuilds(cell):
-            return False
-        site = this_machine() if cell.platform.runtime == "host" else ""
-        if not (last := self.options.store.history(cell.axes, site).latest):
-            return False
-        source = None if cell.package.installed else self.runner.provisioner.source(cell.package).sha256
-        return (
-            (last.status == "passed" or (last.status == "failed" and self.options.reuse_failures))
-            and (last.definition, last.source and last.source.sha256) == (definition(cell), source)
-            and (last.clean or not self.clean)
+        store, policy = self.options.store, self.options.policy
+        origin = gather(cell, self.runner.provisioner).origins.get(variable(cell.package, "ARCHIVE"))
+        today = Today([settings_hash(cell)], [origin.content] if origin else None)
+        record = reusable(cell, store.history(cell.axes, site_of(cell)), today, policy, store)
+        return bool(
+            record
+            and cell.id not in self.stale
+            and not short_of(record, policy.quotas.get(cell.id, {}), store)
         )
-
-    def _rebuilds(self, cell: Cell) -> bool:
-        return self.options.rebuild or (self.rebuild and not cell.is_dependency)
 
     def _dependencies(self, cells: Sequence[Cell]) -> tuple[Record, ...]:
         return tuple(self.results[need].record for need in {need for cell in cells for need in _needs(cell)})
@@ -198,15 +193,16 @@ class _Submission:
             cache=options.cache.root,
             machine=this_machine(),
             rules=tuple(path.absolute() for path in options.rules),
-            settings=plain | {"clean": self.clean, "rebuild": self._rebuilds(cells[0])},
+            policy=options.policy,
+            settings=plain,
         )
 
     def _settle(self, cells: Sequence[Cell], error: Exception | None = None) -> None:
         """Record cells that no job will build, as a local run would."""
-        part = Part(self.runner, cells, self._dependencies(cells), rebuild=False, clean=False)
+        part = PartialRun(self.runner, cells, self._dependencies(cells), self.options)
         self.results |= {result.record.id: result for result in part.settle(error)}
 
-    def _follow(self, listed: dict[tuple[str, str], Listed]) -> None:
+    def _follow(self, listed: dict[tuple[str, str], QueuedTask]) -> None:
         held = [t for t in listed.values() if t.state == "PENDING" and t.reason not in _ORDINARY_WAITS]
         self._show({f"Slurm job {task.array}, which waits: {task.reason}" for task in held})
         for job in list(self.running):

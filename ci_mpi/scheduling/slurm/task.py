@@ -8,10 +8,13 @@ from typing import Any
 
 import msgspec
 
+from ci_mpi.execution.options import Options
+from ci_mpi.execution.records import stopped
 from ci_mpi.inputs.sources import Fetched
 from ci_mpi.matrix.cell import Cell, Source
 from ci_mpi.results.record import Record
-from ci_mpi.scheduling.local import Result, Run, Runner
+from ci_mpi.results.validity import Policy
+from ci_mpi.scheduling.local import LocalRun, Result, Runner
 
 
 class Task(msgspec.Struct, frozen=True, kw_only=True):
@@ -23,6 +26,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True):
     cache: Path
     machine: str
     rules: tuple[Path, ...]
+    policy: Policy
     settings: dict[str, Any]  # the other fields of Options
 
     def write(self, path: Path) -> None:
@@ -42,13 +46,13 @@ class Event(msgspec.Struct, frozen=True):
     reused: bool = False
 
 
-class Part(Run):
+class PartialRun(LocalRun):
     """Some cells of a run, whose dependencies have their results already."""
 
     def __init__(
-        self, runner: Runner, cells: Sequence[Cell], known: Sequence[Record], rebuild: bool, clean: bool
+        self, runner: Runner, cells: Sequence[Cell], known: Sequence[Record], options: Options
     ) -> None:
-        super().__init__(runner, cells, rebuild, clean)
+        super().__init__(runner, cells, options)
         for record in known:
             self.results[record.id] = Future()
             self.results[record.id].set_result(Result(record))
@@ -57,7 +61,7 @@ class Part(Run):
         """Record cells that can't be built: for this error, or as their dependencies or the matrix say."""
         for cell in self.cells:
             if error:
-                self._conclude(cell, self._stopped(cell, error))
+                self._conclude(cell, stopped(cell, error))
             else:
                 self._guarded([cell], 0)
         return [self.results[cell.id].result(0) for cell in self.cells]

@@ -5,7 +5,7 @@ A failure is new until a report has told it. So a night is entered only after it
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, NamedTuple, TypeVar
 
@@ -16,7 +16,8 @@ from ci_mpi import disk
 from ci_mpi.comparison.outcome import Kind, Verdict
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix.cell import Axes
-from ci_mpi.results.record import FORMAT, Record, Status
+from ci_mpi.results.outcome import Status
+from ci_mpi.results.record import FORMAT, Record, time_of
 from ci_mpi.results.store import Store
 
 WHOLE = "1/1"
@@ -54,7 +55,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @classmethod
     def of(cls, record: Record, track: str | None = None, *, reused: bool = False) -> "Entry":
-        failures = [one for failure in record.failures.values() for one in (failure, *failure.further)]
+        failures = [f for one in record.failures if one.failure for f in (one.failure, *one.failure.further)]
         return cls(
             axes=record.axes,
             track=track,
@@ -63,8 +64,8 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
             status=record.status,
             key=record.key,
             reused=reused,
-            built=record.status == "passed" or bool(record.surface),
-            flaky=record.flaky or any(test.flaky for test in record.tests.values()),
+            built=record.status == "passed" or bool(record.inventory),
+            flaky=any(one.flaky for one in record.failures),
             seconds=round(record.seconds, 2),
             signatures=tuple(dict.fromkeys(failure.signature for failure in failures)),
         )
@@ -82,7 +83,7 @@ class _Sheet(Struct, frozen=True, kw_only=True):
 
     @property
     def time(self) -> datetime:
-        return datetime.strptime(self.run[:15], "%Y%m%dT%H%M%S").replace(tzinfo=timezone.utc)
+        return time_of(self.run)
 
 
 class Part(_Sheet, frozen=True, kw_only=True):
@@ -123,7 +124,7 @@ class Timeline:
     def last_pass(self) -> Reported | None:
         return next((one for one in reversed(self.told) if one.entry.status == "passed"), None)
 
-    def spell(self, signature: str) -> list[Reported]:
+    def streak(self, signature: str) -> list[Reported]:
         """The nights, up to the last real result, on which it has failed like this without a break."""
         real = self.real
         others = (number for number, one in enumerate(real, 1) if signature not in one.entry.signatures)
@@ -134,8 +135,8 @@ class Timeline:
         real = self.real
         found = [*self.told[-1:], *real[-1:], *[one for one in real if one.entry.built][-1:]]
         for signature in real[-1].entry.signatures if real else ():
-            began = len(real) - len(self.spell(signature))
-            found += real[max(0, began - 1) : began + 1]  # the night before keeps an older spell apart
+            began = len(real) - len(self.streak(signature))
+            found += real[max(0, began - 1) : began + 1]  # the night before keeps an older streak apart
         return [*found, self.last_pass] if self.last_pass else found
 
 

@@ -1,19 +1,25 @@
 """One night: find what is new, build only that, and judge it by what was last reported."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
+from functools import cache
 
 from msgspec.structs import replace
 
-from ci_mpi.comparison.outcome import Comparison, Kind
+from ci_mpi.comparison import verdict
+from ci_mpi.comparison.findings import Judge
+from ci_mpi.comparison.outcome import Comparison, Kind, Pair, Scope
 from ci_mpi.comparison.status import CellStatus, cell_status
 from ci_mpi.inputs.download import Downloader
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Shard
-from ci_mpi.results.record import new_run, this_machine
+from ci_mpi.recipes.dependencies import with_dependencies
+from ci_mpi.results.record import Record, new_run, site_of
 from ci_mpi.scheduling.local import Runner
-from ci_mpi.workflows.nightly.baselines import Case, Judge, untold_failure
+from ci_mpi.workflows.confirmation import Confirmation
+from ci_mpi.workflows.nightly.baselines import Baselines, news
 from ci_mpi.workflows.nightly.ledger import Entry, Ledger, Night, Part
 from ci_mpi.workflows.nightly.tracks import TrackResolver, as_it_was, followed, place, place_of
 from ci_mpi.workflows.project import Project
@@ -23,7 +29,7 @@ _CUT_SHORT = "its shard was stopped, or is still running"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class NightReport:
     night: Night  # for the ledger, once the report is out
     comparison: Comparison
     cells: list[CellStatus]
@@ -38,23 +44,56 @@ class Nightly:
         self.ledger = Ledger(project.store)
         # Read first: of two runs side by side, each then reports a new failure.
         self._nights = self.ledger.read(Night)
+        self._baselines = Baselines(self.ledger, self._nights, self._shard)
+        self._judge = Judge(project.store, project.expectations)
+        ours = set(map(place_of, self._ours))
+        everything = followed(project, ()) if patterns else self._everything
+        self._scope = Scope([c.id for c in everything if place_of(c) not in ours], shard.name, only_news=True)
 
-    def build(self, runner: Runner) -> Outcome:
+    def build(self, runner: Runner) -> NightReport:
         scout = TrackResolver(self._project, None if runner.options.offline else Downloader(runner.stop))
         tonight = scout.tonight(self._ours)
         cells = {cell.id: cell for cell, _ in tonight.cells}
         tracks = {cell.id: track for cell, track in tonight.cells}
         elsewhere = [cell for cell, _ in scout.tonight(self._everything).cells if cell.id not in cells]
         # If this run is killed, an earlier one's results must not stand in for it.
-        begun = self._hand_in([_begun(cell, track) for cell, track in tonight.cells], finished=False)
-        results = runner.run(list(cells.values()), elsewhere)
-        entries = [Entry.of(r.record, tracks.get(r.record.id), reused=r.reused) for r in results]
-        judge = self._judge()
-        entries = self._controlled(entries, cells, judge, runner)
-        entries += [_absent(cell, why, judge) for cell, why in tonight.unknown]
+        begun = self._hand_in(
+            [Entry(axes=c.axes, track=t, site=site_of(c), gap=_CUT_SHORT) for c, t in tonight.cells],
+            finished=False,
+        )
+        results = {result.record.id: result for result in runner.run(list(cells.values()), elsewhere)}
+        tonights = list(results)
+        absent = [self._absent(cell, why) for cell, why in tonight.unknown]
+
+        def entries_now() -> list[Entry]:
+            return [
+                Entry.of(results[i].record, tracks.get(i), reused=results[i].reused) for i in tonights
+            ] + absent
+
+        @cache
+        def can_be_had(cell_id: str) -> bool:
+            return not runner.fetch([controls[cell_id]])
+
+        controls: dict[str, Cell] = {}
+        control_of: dict[str, str] = {}
+        known = {cell.id: cell for cell in with_dependencies(list(cells.values()))}
+
+        def cell_of(pair: Pair, record: Record) -> Cell | None:
+            """An earlier snapshot can be built again, but not earlier bytes of one of tonight's cells."""
+            if record.id in known:
+                return known[record.id] if record.run == results[record.id].record.run else None
+            if not record.source:
+                return None
+            controls.setdefault(record.id, as_it_was(known[pair.axes.id], record))
+            control_of[pair.axes.id] = record.id
+            return controls[record.id] if can_be_had(record.id) else None
+
+        comparison = Confirmation(runner, results, lambda: self._compare(entries_now()), cell_of).verdict()
+        done = {i: Entry.of(results[c].record) for i, c in control_of.items() if c in results}
+        entries = [replace(entry, control=done.get(entry.axes.id)) for entry in entries_now()]
         self._hand_in(entries, finished=True)
         self.ledger.path(begun).unlink(missing_ok=True)
-        return self._outcome(entries, judge)
+        return self._report(entries, comparison)
 
     def _hand_in(self, entries: Sequence[Entry], *, finished: bool) -> Part:
         places = tuple(map(place_of, self._ours))
@@ -64,7 +103,7 @@ class Nightly:
         self.ledger.write(part)
         return part
 
-    def merge(self) -> Outcome:
+    def merge(self) -> NightReport:
         """Judge what was built tonight, here or in result directories that were copied here."""
         used = {run for night in self._nights for run in night.merged}
         oldest = datetime.now(timezone.utc) - FRESH
@@ -76,11 +115,11 @@ class Nightly:
         answered = {name for part in parts for name in part.places}
         missing = [cell for cell in self._ours if place_of(cell) not in answered and not cell.skip]
         why = _why_missing(parts, count)
-        judge = self._judge()
-        entries += [_absent(cell, why, judge) for cell in missing]
+        entries += [self._absent(cell, why) for cell in missing]
         # Until every shard is in, the parts stay for a later merge.
         is_whole = not missing and not any(entry.gap == _CUT_SHORT for entry in entries)
-        return self._outcome(entries, judge, tuple(part.run for part in parts) if is_whole else ())
+        merged = tuple(part.run for part in parts) if is_whole else ()
+        return self._report(entries, self._compare(entries), merged)
 
     def _salvaged(self, part: Part) -> Part:
         """What a run finished before it was killed still counts."""
@@ -108,51 +147,37 @@ class Nightly:
             found |= groups
         return [entry for key in sorted(found) for entry in found[key]]
 
-    def _judge(self) -> Judge:
-        return Judge(self.ledger, self._nights, self._shard, self._project.expectations)
+    def _compare(self, entries: Sequence[Entry]) -> Comparison:
+        self._baselines.read()
+        pairs = [self._baselines.pair(entry) for entry in entries]
+        found = verdict.compare("tonight", pairs, self._judge, self._scope)
+        part = f" This is only {self._scope.shard}." if self._scope.shard else ""
+        return dataclasses.replace(found, reason=news(found) + part)
 
-    def _controlled(
-        self, entries: list[Entry], cells: dict[str, Cell], judge: Judge, runner: Runner
-    ) -> list[Entry]:
-        """Is it the new version or the machine? Only the last good version, built tonight, can tell."""
-        controls = {}
-        for case in map(judge.case, entries):
-            if _may_be_the_machine(case) and case.reference and judge.is_worse(case):
-                control = as_it_was(cells[case.entry.axes.id], case.reference)
-                if control.id not in cells and not runner.fetch([control]):
-                    controls[case.entry.axes.id] = control
-        if not controls:
-            return entries
-        again = {r.record.id: r.record for r in runner.run(list(controls.values()), rebuild=True, clean=True)}
-        done = {cell_id: Entry.of(again[control.id]) for cell_id, control in controls.items()}
-        return [replace(entry, control=done.get(entry.axes.id)) for entry in entries]
-
-    def _outcome(self, entries: Sequence[Entry], judge: Judge, merged: tuple[str, ...] = ()) -> Outcome:
+    def _report(
+        self, entries: Sequence[Entry], comparison: Comparison, merged: tuple[str, ...] = ()
+    ) -> NightReport:
         store, expectations = self._project.store, self._project.expectations
-        cases = [judge.case(entry) for entry in entries]
-        comparison = judge.compare(cases)
-        kinds: dict[int, dict[Kind, None]] = {}
+        kinds: dict[Pair, dict[Kind, None]] = {}
         for change in comparison.changes:
             for pair in change.pairs:
-                kinds.setdefault(id(pair), {})[change.kind] = None
-        pairs = zip(entries, comparison.pairs, strict=True)
-        told = tuple(replace(entry, kinds=tuple(kinds.get(id(pair), ()))) for entry, pair in pairs)
+                kinds.setdefault(pair, {})[change.kind] = None
+        pairs = list(zip(entries, comparison.pairs, strict=True))
+        told = tuple(replace(entry, kinds=tuple(kinds.get(pair, ()))) for entry, pair in pairs)
         night = Night(
             run=new_run(), shard=self._shard, entries=told, verdict=comparison.verdict, merged=merged
         )
-        cells = [cell_status(c.record, store, expectations, reused=c.entry.reused) for c in cases if c.record]
-        return Outcome(night, comparison, cells, list(filter(None, map(untold_failure, cases))))
+        cells = [
+            cell_status(p.candidate, store, expectations, reused=e.reused) for e, p in pairs if p.candidate
+        ]
+        return NightReport(
+            night, comparison, cells, list(filter(None, map(self._baselines.untold_failure, entries)))
+        )
 
-
-def _begun(cell: Cell, track: str | None) -> Entry:
-    site = this_machine() if cell.platform.runtime == "host" else ""
-    return Entry(axes=cell.axes, track=track, site=site, gap=_CUT_SHORT)
-
-
-def _absent(cell: Cell, why: str, judge: Judge) -> Entry:
-    """A followed cell with no result. A host cell is put down to the machine that it last ran on."""
-    entry = Entry(axes=cell.axes, track=cell.package.branch, gap=why)
-    return replace(entry, site=judge.sites.get(entry.line.axes, ""))
+    def _absent(self, cell: Cell, why: str) -> Entry:
+        """A followed cell with no result. A host cell is put down to the machine that it last ran on."""
+        entry = Entry(axes=cell.axes, track=cell.package.branch, gap=why)
+        return replace(entry, site=self._baselines.sites.get(entry.line.axes, ""))
 
 
 def _why_missing(parts: Sequence[Part], count: str) -> str:
@@ -161,11 +186,3 @@ def _why_missing(parts: Sequence[Part], count: str) -> str:
     came = {part.shard for part in parts}
     lost = [f"{number}/{count}" for number in range(1, int(count) + 1) if f"{number}/{count}" not in came]
     return f"no results came from shard {', '.join(lost)}" if lost else "none of tonight's shards built it"
-
-
-def _may_be_the_machine(case: Case) -> bool:
-    """An image's digest covers all that is in it. Nothing does that for a host."""
-    new, old = case.record, case.reference
-    if not (case.entry.track and new and old and old.source and old.id != new.id):
-        return False
-    return new.runtime in ("host", "ssh") or (old.environment, old.uses) != (new.environment, new.uses)

@@ -107,7 +107,7 @@ def place_of(followed_cell: Cell) -> str:
 def as_it_was(cell: Cell, old: Record) -> Cell:
     """A track's cell on an earlier night. Its checksum finds a source that the publisher has dropped."""
     assert old.source
-    source = Source(re.sub(r" \(\S+\)$", "", old.source.location), old.source.sha256)
+    source = Source(old.source.location, old.source.sha256)
     package = msgspec.structs.replace(cell.package, version=old.axes.version, sources=(source,))
     return msgspec.structs.replace(cell, package=package)
 

@@ -18,7 +18,7 @@ _STALE_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
-class _Shelf:
+class _Area:
     what: str
     directory: Path
     names: str
@@ -27,17 +27,18 @@ class _Shelf:
     is_input: bool = True  # a running build may read it, or be about to
 
 
-def _shelves(cache: Cache) -> list[_Shelf]:
+def _areas(cache: Cache) -> list[_Area]:
     toolkit = r"(cuda-[\d.]+|package)-[0-9a-f]{8}"
     return [
-        _Shelf("source", cache.root / "sources", r"[0-9a-f]{64}\.tar"),
-        _Shelf("toolkit", cache.plain / "toolkits", toolkit, lambda path: path / ".ci-mpi-complete"),
-        _Shelf(
+        _Area("source", cache.root / "sources", r"[0-9a-f]{64}\.tar"),
+        _Area("toolkit", cache.plain / "toolkits", toolkit, lambda path: path / ".ci-mpi-complete"),
+        _Area(
             "install", cache.plain / "installs", r"[0-9a-f]{16}", lambda path: path.with_suffix(".complete")
         ),
-        _Shelf("image", cache.root / "apptainer", r"[0-9a-f]{16}(\.sif)?"),
-        _Shelf("failed tree", cache.scratch / "failed", r"[0-9a-f]{16}", is_input=False),
-        _Shelf("objects", cache.root / "objects", r"[0-9a-f]{16,}-\w+\.pack", is_input=False),
+        _Area("image", cache.root / "apptainer", r"[0-9a-f]{16}(\.sif)?"),
+        _Area("build tree", cache.scratch / "installs", r"[0-9a-f]{16}", is_input=False),
+        _Area("failed tree", cache.scratch / "failed", r"[0-9a-f]{16}", is_input=False),
+        _Area("objects", cache.root / "objects", r"[0-9a-f]{16,}-\w+\.pack", is_input=False),
     ]
 
 
@@ -70,19 +71,19 @@ class Trimming:
                 yield item
 
     def _contents(self) -> Iterator[tuple[float, bool, Removal]]:
-        for shelf in _shelves(self._cache):
-            for path in shelf.directory.glob("*"):
-                if re.fullmatch(shelf.names, path.name) and not path.is_symlink():
-                    item, stamp = removal(shelf.what, path), shelf.stamp(path)
+        for area in _areas(self._cache):
+            for path in area.directory.glob("*"):
+                if re.fullmatch(area.names, path.name) and not path.is_symlink():
+                    item, stamp = removal(area.what, path), area.stamp(path)
                     if stamp != path:
                         item = replace(item, do=partial(_unstamped, stamp, item))
-                    yield _changed(stamp), shelf.is_input, item
+                    yield _changed(stamp), area.is_input, item
         if (downloads := self._cache.root / "conda/packages").is_dir():  # installed toolkits don't need them
             yield 0, True, removal("toolkit downloads", downloads)
 
     def _partials(self) -> Iterator[Removal]:
         """With no run going on, any is stale. Otherwise one may be a long download."""
-        directories = [shelf.directory for shelf in _shelves(self._cache)]
+        directories = [area.directory for area in _areas(self._cache)]
         for directory in (*directories, self._cache.root / "addresses", self._cache.root / "conda"):
             for path in directory.glob(f"{disk.PARTIAL}*"):
                 stale = not self.busy or time.time() - _changed(path) > _STALE_SECONDS

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ci_mpi import disk
+from ci_mpi.results.evidence import keeping
 from ci_mpi.results.record import Intent, Manifest, Record
 from ci_mpi.results.store import History, Store
 from ci_mpi.workflows.nightly.ledger import Entry, Ledger, Line, Night, Part, Reported, Timeline, timelines
@@ -29,13 +30,7 @@ def removal(what: str, path: Path) -> Removal:
     for item in [entry for _, entry in disk.entries(path)] if path.is_dir() else [path]:
         with suppress(OSError):
             size += (item.lstat() if isinstance(item, Path) else item.stat(follow_symlinks=False)).st_size
-    return Removal(what, path, size, partial(_discard, path))
-
-
-def _discard(path: Path) -> None:
-    """At once, so that no reader, and no later run after a kill, finds half of it."""
-    with suppress(FileNotFoundError), disk.scratch_beside(path) as doomed:
-        path.rename(doomed)
+    return Removal(what, path, size, partial(disk.discard, path))
 
 
 def old_results(store: Store, days: int) -> Iterator[Removal]:
@@ -65,8 +60,9 @@ def old_results(store: Store, days: int) -> Iterator[Removal]:
     for history in histories:
         wanted = [record for record in history.records if record.run >= cutoff or record.run in runs]
         if wanted or history.gap or history.axes.id in announced:
-            wanted += _superseding(history.records, wanted)
+            wanted += history.records[-1:]
         keep = {record.run for record in wanted}
+        keep |= keeping(history.records, keep)
         for record in history.records:
             if record.run not in keep:
                 yield removal("result", store.directory(record))
@@ -110,13 +106,6 @@ def _baselines(stored: Iterable[Record]) -> Iterator[Record]:
             yield from _last_of_each(clean, lambda record: record.status)
 
 
-def _superseding(records: Sequence[Record], kept: Sequence[Record]) -> list[Record]:
-    """Without these, a kept pass would be reported or reused in place of a later failure."""
-    keys = {record.key for record in kept}
-    later = [record for record in records if record.key in keys and record.status != "error"]
-    return [*records[-1:], *_last_of_each(later, lambda record: record.key)]
-
-
 def _last_of_each(records: Iterable[Record], group: Callable[[Record], Hashable]) -> list[Record]:
     return list({group(record): record for record in records}.values())
 
@@ -125,7 +114,7 @@ def _manifests(store: Store, old: Sequence[Manifest], histories: Sequence[Histor
     """An old manifest keeps only the cells that still lack their result."""
     gaps = {history.axes.id for history in histories if history.gap}
     records = sorted((r for h in histories for r in h.records if r.axes.branch), key=lambda r: r.run)
-    moved_on = {record.axes.lineage: record for record in records if record.status in ("passed", "failed")}
+    moved_on = {record.axes.lineage: record for record in records if record.is_real}
 
     def is_owed(manifest: Manifest, intent: Intent) -> bool:
         later = moved_on.get(intent.axes.lineage)  # a later snapshot settles the one that was lost

@@ -16,7 +16,6 @@ from ci_mpi.errors import UsageError
 from ci_mpi.reports.formats import FORMATS, render
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.terminal.report import show
-from ci_mpi.results import record as records
 
 EVERY = ("terminal", *FORMATS)
 FOR_PEOPLE = [name for name in EVERY if name != "json"]
@@ -136,7 +135,7 @@ def test_junit_tells_failed_from_error_from_skipped(tmp_path: Path) -> None:
     [("regression", "failure"), ("still-failing", "skipped"), ("environment-changed", "error")],
 )
 def test_junit_agrees_with_the_comparison(tmp_path: Path, kind: Kind, outcome: str) -> None:
-    tests = {"ring": records.Test("failed", samples.WRONG)}
+    tests = [samples.result("ring", samples.WRONG)]
     old, new = (
         samples.cell(tmp_path, "a", version, samples.WRONG, tests=tests) for version in ("1.0", "2.0")
     )

@@ -5,7 +5,9 @@ import os
 from kit import CONFLICT, in_configure, until
 from msgspec.structs import replace
 
+from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.cell import Axes
+from ci_mpi.results.outcome import Outcome
 from ci_mpi.results.record import Intent, Manifest, Origin, Record
 from ci_mpi.results.store import Store
 
@@ -14,10 +16,10 @@ RELEASE = Axes("debian", "tiny", "1.0")
 
 def stored(lab, day, status, axes=RELEASE, **fields):
     fields = {"clean": False, "source": Origin("tiny.tar.gz", "0"), "key": str(day)} | fields
+    failure = Failure(cause="unknown", signature="x") if status == "failed" else None
+    build = Outcome(status=status, failure=failure)
     run = f"202001{day:02}T000000"
-    Store(lab.results).save(
-        Record(run=run, axes=axes, machine="m", runtime="docker", status=status, **fields)
-    )
+    Store(lab.results).save(Record(run=run, axes=axes, machine="m", runtime="docker", build=build, **fields))
 
 
 def announced(lab, day, *cells):
@@ -68,8 +70,8 @@ def test_old_results_go_but_not_a_releases_clean_pass(lab):
 def test_a_kept_pass_keeps_the_later_failure_of_the_same_build(lab):
     stored(lab, 1, "passed", key="same")
     stored(lab, 2, "failed", key="same")
-    stored(lab, 3, "failed")
-    stored(lab, 4, "failed")
+    stored(lab, 3, "failed", key="other")
+    stored(lab, 4, "failed", key="other")
     lab("prune", status=0)
     assert days(lab) == [1, 2, 4]
 

@@ -1,0 +1,53 @@
+"""What a verdict didn't examine."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ci_mpi.comparison.outcome import Pair, Scope
+from ci_mpi.recipes.steps import SMOKE
+from ci_mpi.results.record import Record
+
+_NAMED = 4
+# What no cell examines.
+_NEVER = ("speed", "the ABI beyond sonames and symbol names")
+# What at least one cell that works must have shown.
+_SHOWN_BY: dict[str, Callable[[Record], object]] = {
+    "GPU execution": lambda record: record.cuda_level == "ran-on-gpu",
+    "multi-node": lambda record: record.nodes > 1,
+    "launching a program": lambda record: record.nodes,
+    "any test but the smoke test": lambda r: any(t.passed for suite, t in r.suites.items() if suite != SMOKE),
+}
+# What single cells lack.
+_LACKED_BY: dict[str, Callable[[Record], object]] = {
+    "skipped cells": lambda record: record.status == "skipped",
+    "what follows a failed build or launch": lambda record: record.is_real and not works(record),
+    "tests that fail": lambda record: works(record) and record.failed_tests,
+    "skipped tests": lambda record: any(tally.skipped for tally in record.suites.values()),
+    "a build without reused objects": lambda record: not record.clean,
+    "changes to the platform since format 1 stored the result": lambda record: (
+        record.format == 1 and record.is_real
+    ),
+}
+
+
+def works(record: Record) -> bool:
+    """It built, and launched if it is an MPI."""
+    return record.is_real and record.build.ever_passed and bool(record.nodes or SMOKE not in record.suites)
+
+
+def not_covered(pairs: Sequence[Pair], scope: Scope) -> Iterator[str]:
+    records = [pair.candidate for pair in pairs if pair.candidate]
+    working = list(filter(works, records))
+    yield from (topic for topic, shows in _SHOWN_BY.items() if not any(map(shows, working)))
+    yield from _NEVER
+    cells = {topic: [r.id for r in records if lacks(r)] for topic, lacks in _LACKED_BY.items()}
+    cells["cells with no result"] = [
+        p.axes.id for p in pairs if not p.candidate or p.candidate.status == "error"
+    ]
+    cells["lost features and the ABI, with no built baseline"] = [
+        pair.axes.id for pair in pairs if pair.candidate and works(pair.candidate) and not pair.last_built
+    ]
+    cells[f"cells outside {scope.shard or 'the selection'}"] = list(scope.left_out)
+    for topic, found in cells.items():
+        if ids := list(dict.fromkeys(found)):
+            more = f" and {len(ids) - _NAMED:,} more" if len(ids) > _NAMED else ""
+            yield f"{topic} ({', '.join(ids[:_NAMED])}{more})"

@@ -1,0 +1,77 @@
+"""Which differences between two inventories stop a release."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ci_mpi.comparison import differences
+from ci_mpi.comparison.differences import Difference
+from ci_mpi.comparison.inventories import Inventories
+from ci_mpi.comparison.known import Expectations
+from ci_mpi.comparison.outcome import LOSSES, Finding, Kind, Pair
+from ci_mpi.matrix import versions
+from ci_mpi.matrix.cell import NO_CUDA
+from ci_mpi.results.evidence import since_rebuild
+from ci_mpi.results.record import Record
+
+_FOR_USERS = re.compile(r"s?bin/|include/|.*\.mod$")
+
+
+def losses(
+    pair: Pair, new: Record, inventories: Inventories, expectations: Expectations
+) -> Iterator[Finding]:
+    if not (new.inventory and (old := pair.last_built)):
+        return
+    yield from _findings(inventories.differences(old, new), old, new, expectations)
+    # What the baseline has lost too, when it was built again, is the machine's loss.
+    alike = since_rebuild(
+        [record for record in pair.earlier if record.id == old.id and record.same_subject(old)]
+    )
+    first = next((record for record in alike if record.inventory), old)
+    if shared := set(inventories.differences(first, old)):
+        both = [difference for difference in inventories.differences(first, new) if difference in shared]
+        for loss in (loss for loss in _findings(both, first, old, expectations) if loss.kind in LOSSES):
+            summary = f"{loss.summary}; so has {old.axes.version}, when built again"
+            changed = (*differences.of_environment(first, old), *loss.differences)
+            yield replace(loss, kind="environment-changed", summary=summary, differences=changed)
+
+
+def _kind(difference: Difference, within_series: bool) -> Kind | None:
+    match difference.kind:
+        case "component" | "binding" | "library" if difference.is_loss:
+            return "feature-lost"
+        case "file" if within_series and _FOR_USERS.match(difference.name):
+            return "feature-lost"
+        case "soname" | "symbol" if within_series:
+            return "abi-break"
+    return None
+
+
+def _findings(
+    found: list[Difference], old: Record, new: Record, expectations: Expectations
+) -> Iterator[Finding]:
+    series = [versions.series(record.axes.version) for record in (old, new)]
+    # A name that tells no series is held to the stricter rule.
+    within = None in series or series[0] == series[1]
+    # Another platform is meant to build other things, and so is a cell without CUDA.
+    same_build = old.axes.platform == new.axes.platform and (
+        new.axes.cuda != NO_CUDA or old.axes.cuda == NO_CUDA
+    )
+    grave: dict[Kind, list[Difference]] = {}
+    listed: dict[str, list[Difference]] = {}
+    for difference in found:
+        if not (kind := _kind(difference, within) if same_build else None):
+            listed.setdefault(difference.kind, []).append(difference)
+        elif why := expectations.accepts(new, difference):
+            yield Finding("accepted", why, why, differences=(difference,))
+        else:
+            grave.setdefault(kind, []).append(difference)
+    for topic, items in listed.items():
+        yield Finding(
+            "difference", topic, f"{topic.replace('-', ' ')}s that differ", differences=tuple(items)
+        )
+    for kind, items in grave.items():
+        names = (d.name if d.kind == "file" else d.label if d.is_loss else str(d) for d in items[:3])
+        summary = ", ".join(names) + (f" and {len(items) - 3} more" if len(items) > 3 else "")
+        summary = f"lost {summary}" if items[0].is_loss else summary
+        yield Finding(kind, tuple(items), summary, differences=tuple(items))

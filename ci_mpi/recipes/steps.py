@@ -1,0 +1,76 @@
+"""The kinds of step that a cell is made of. Each is a sh script."""
+
+from dataclasses import dataclass
+
+SMOKE = "smoke"  # the suite, and its phase
+BUILD_SECONDS, RUN_SECONDS = 4 * 3600, 300
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    phase: str  # steps of one phase share its log and its time
+    prelude: str
+    command: str
+    seconds: float = BUILD_SECONDS
+    directory: str = "build"  # where its own logs and results are, in the workspace
+    log: str | None = None  # a log of its own, in place of the phase's
+
+
+class Prepare(Step):
+    """Unpacks and patches. A failure is not the software's."""
+
+
+class Build(Step):
+    """Runs one of the software's own build commands."""
+
+
+class Make(Build):
+    """A build step that gets the spare cores."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verify(Step):
+    """Looks at the install. With a `cause`, that is what its failure means, whatever it printed."""
+
+    seconds: float = RUN_SECONDS
+    cause: tuple[str, str, str] | None = None  # class, subject and text
+
+
+class VerifyCuda(Verify):
+    """Succeeds if CUDA is built in."""
+
+
+class ListComponents(Verify):
+    """Prints a tagged line for each component."""
+
+
+class ListLibraries(Verify):
+    """Prints what the loader says of each installed file."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Test(Step):
+    """A command that is a test, or that reports many. A rerun gets the failed ones' names in $ONLY."""
+
+    name: str = ""  # within its suite
+    junit: str | None = None
+    expect: str | None = None  # a pattern that its output must match
+    strict: bool = False  # a program that refuses one of its options has failed, though it exits with 0
+    attempts: int = 1  # even if it passes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Launch(Test):
+    """Launches the smoke program $LAUNCHES times, or until it fails."""
+
+    binding: str
+    seconds: float = RUN_SECONDS
+    two_nodes: bool = False
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    tests: tuple[Test, ...]
+    building: tuple[Step, ...] = ()  # what must succeed before its tests
+    gates: bool = False  # no later suite starts unless its first test has passed

@@ -1,0 +1,121 @@
+"""The one rule for whether a stored result still stands, and whether it spares a build."""
+
+import os
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from ci_mpi.inputs import named_files
+from ci_mpi.inputs.cache import digest, file_digest
+from ci_mpi.matrix import values
+from ci_mpi.matrix.cell import Cell, Package
+from ci_mpi.recipes.recipe import load
+from ci_mpi.results.evidence import since_rebuild
+from ci_mpi.results.record import Record, new_run, this_machine
+from ci_mpi.results.store import History, Store
+
+
+@dataclass(frozen=True)
+class Today:
+    """What a cell's provenance would be now. What can't be told without building or fetching is left out."""
+
+    definitions: Collection[str] | None = None  # its settings hash is one of these
+    contents: Collection[tuple[str, ...]] | None = None  # and its source one of these
+    inputs: Mapping[str, Collection[str]] = field(default_factory=dict)
+    toolchains: Callable[[], Collection[str]] | None = None  # called only for a host cell of this machine
+    key: str | None = None
+
+
+def outdated(record: Record, today: Today) -> str | None:
+    """Why a result doesn't stand for its cell today, such as `is of other bytes`."""
+    if record.source and today.contents is not None and record.source.content not in today.contents:
+        return "is of other bytes than it has now"
+    if any(record.inputs[name] not in now for name, now in today.inputs.items() if name in record.inputs):
+        return "was built with other sources than the matrix names now"
+    if today.definitions is not None and record.definition not in today.definitions:
+        return "is of other settings, or another platform, than the matrix has now"
+    if today.key and record.key != today.key:
+        return "was built in another way"
+    if record.reads and record.site == this_machine() and (path := named_files.changed(record.reads)):
+        return f"read {path}, which has changed since"
+    is_ours = record.toolchain and record.site and record.node == os.uname().nodename
+    if is_ours and today.toolchains and record.toolchain not in today.toolchains():
+        return "was built before this machine's compilers, headers or libraries changed"
+    return None
+
+
+class Policy(msgspec.Struct, frozen=True, kw_only=True):
+    """What a command asks of the results that it takes."""
+
+    began: str = msgspec.field(default_factory=new_run)
+    clean: bool = False  # no objects were reused
+    rebuild: bool = False  # this command built them, and earlier ones are set aside
+    reuse_failures: bool = False  # a failure isn't tried again
+    fresh: frozenset[str] = frozenset()  # cells that this command must have built, cleanly
+    quotas: dict[str, dict[str, int]] = {}  # cell -> test -> attempts
+
+    def wants_clean(self, cell: Cell) -> bool:
+        # Later clean builds stand on a dependency, so it must be clean too.
+        return self.clean or cell.is_dependency or cell.id in self.fresh
+
+    def accepts(self, cell: Cell, built: str, clean: bool) -> bool:
+        """Whether an install, or a result of it, will do."""
+        is_recent = built == self.began or not (self.rebuild or cell.id in self.fresh)
+        return is_recent and (clean or not self.wants_clean(cell))
+
+
+def reusable(cell: Cell, history: History, today: Today, policy: Policy, store: Store) -> Record | None:
+    """The stored result that spares the cell a build. The newest counts, so no pass hides a later failure."""
+    valid = since_rebuild([record for record in history.records if not outdated(record, today)])
+    last = next((r for r in reversed(valid) if r.clean or not policy.wants_clean(cell)), None)
+    if history.gap or not (last and policy.accepts(cell, last.built, last.clean) and store.is_whole(last)):
+        return None
+    doubtful = any(one.status == "error" or one.suspects_machine for one in last.failures)
+    tries_again = last.failures and (doubtful or not policy.reuse_failures)
+    return None if tries_again and (last.first_run or last.run) < policy.began else last
+
+
+def short_of(record: Record, quotas: Mapping[str, int], store: Store) -> bool:
+    """Whether one of its tests has had fewer attempts than asked for."""
+    tests = ((store.test(record, name), quota) for name, quota in quotas.items())
+    return any(t and t.status in ("passed", "failed") and max(t.attempts, t.quota) < n for t, n in tests)
+
+
+def settings_hash(cell: Cell) -> str:
+    """It needs no input fetched, and holds no path of one machine."""
+    platform = cell.platform
+    image = platform.image or ""
+    image = os.path.basename(image) if image.startswith("/") else image
+    settings = [
+        [
+            platform.runtime,
+            image,
+            platform.arch,
+            platform.ssh,
+            platform.packages,
+            platform.setup,
+            platform.gpu,
+        ],
+        [cell.run_env, cell.launcher, cell.timeout, cell.checks, bool(cell.skip)],
+        _package(cell.package),
+        [(used.name, used.version, _package(used)) for used in cell.uses],
+        [(d.package.name, d.package.version, _package(d.package), d.run) for d in cell.downstream],
+    ]
+    return digest(msgspec.json.encode(settings).decode())[:16]
+
+
+def _package(package: Package) -> list[object]:
+    installed = package.installed and os.path.basename(package.installed)
+    return [package.configure, package.env, installed, _recipe(package.recipe)]
+
+
+@cache
+def _recipe(name: str) -> str:
+    """A built-in recipe goes by its name, so that an upgrade leaves stored results standing."""
+    if not name.startswith("/"):
+        return name
+    parent = load(name).extends
+    return digest(file_digest(name), _recipe(values.recipe(parent, Path(name).parent)) if parent else "")

@@ -1,0 +1,86 @@
+"""The one step between a first comparison and a verdict: gather the evidence that blame needs.
+
+What is asked for depends on the stored results alone. So a command that is typed again asks for nothing more,
+and gives the same verdict.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from ci_mpi.comparison import rates
+from ci_mpi.comparison.outcome import LOSSES, NO_GO, Change, Comparison, Pair
+from ci_mpi.matrix.cell import Cell
+from ci_mpi.results.record import Record
+from ci_mpi.results.validity import short_of
+from ci_mpi.scheduling.local import Result, Runner
+
+
+@dataclass
+class Confirmation:
+    runner: Runner
+    results: dict[str, Result]  # by cell. What is built again replaces what was there
+    compare: Callable[[], Comparison]  # by `results` as they are
+    cell_of: Callable[[Pair, Record], Cell | None]  # None for a result that can't be made again
+    _asked: set[tuple[str, str | None, int]] = field(default_factory=set)
+
+    def verdict(self) -> Comparison:
+        """It ends, since nothing is asked for twice."""
+        while True:
+            comparison, cells = self.compare(), {}
+            fresh: set[str] = set()
+            quotas: dict[str, dict[str, int]] = {}
+            for cell, test, attempts in self._wanted(comparison):
+                if (cell.id, test, attempts) not in self._asked:
+                    self._asked.add((cell.id, test, attempts))
+                    cells[cell.id] = cell
+                    if test:
+                        own = quotas.setdefault(cell.id, {})
+                        own[test] = max(attempts, own.get(test, 0))
+                    else:
+                        fresh.add(cell.id)
+            if not cells:
+                return comparison
+            policy = replace(self.runner.options.policy, fresh=frozenset(fresh), quotas=quotas)
+            for result in self.runner.run(list(cells.values()), policy=policy):
+                before = self.results.get(result.record.id)
+                if not (before and before.record.run == result.record.run):
+                    self.results[result.record.id] = result
+
+    def _wanted(self, comparison: Comparison) -> Iterator[tuple[Cell, str | None, int]]:
+        """Cells to build again, with no test, and tests that need more attempts."""
+        for change in comparison.changes:
+            for pair in change.pairs:
+                asked = [(record, None, 0) for record in self._to_rebuild(change, pair)]
+                for record, test, attempts in (*asked, *self._to_retest(change, pair)):
+                    if cell := self.cell_of(pair, record):
+                        yield cell, test, attempts
+
+    def _to_rebuild(self, change: Change, pair: Pair) -> list[Record]:
+        """Is it the release or the machine? Only two builds that were made together can tell."""
+        new, old = pair.candidate, pair.last_built if change.kind in LOSSES else pair.baseline
+        if not (new and old and new.is_real and old.is_real) or new.built == old.built:
+            return []
+        # A baseline that has stopped passing casts doubt on a candidate's stored pass.
+        is_suspect = change.kind == "fixed" and any(r.id == old.id and not r.failures for r in pair.earlier)
+        is_in_doubt = change.kind in NO_GO or (
+            change.kind == "not-tested" and (change.differences or change.test)
+        )
+        if not ((is_suspect or is_in_doubt) and self.cell_of(pair, old)):
+            return []
+        return [record for record in (new, old) if record.built != self.runner.options.policy.began]
+
+    def _to_retest(self, change: Change, pair: Pair) -> Iterator[tuple[Record, str, int]]:
+        """Is it worse, or unlucky?"""
+        test, new, old = change.test, pair.evidence, pair.old
+        if not (test and new and old) or change.kind == "fixed":
+            return
+        mine, theirs = new.outcome(test), old.outcome(test)
+        if not (mine and theirs and theirs.ever_passed):
+            return
+        flaky = mine.flaky or theirs.flaky
+        for side in (new, old) if flaky else (old,):
+            attempts = rates.FLAKY_ATTEMPTS if flaky else rates.STEADY_ATTEMPTS
+            if side.newest.is_real and short_of(side.newest, {test: attempts}, side.store):
+                yield side.newest, test, attempts
