@@ -20,7 +20,7 @@ from ci_mpi.execution.make import make
 from ci_mpi.execution.options import Options
 from ci_mpi.execution.records import machinery_failure
 from ci_mpi.execution.step_runner import StepRunner
-from ci_mpi.recipes.steps import Make
+from ci_mpi.recipes.steps import SMOKE, Make
 from ci_mpi.results.installs import Install, KeptTrees
 from ci_mpi.results.outcome import Outcome, failed
 from ci_mpi.results.record import Record
@@ -112,7 +112,9 @@ class Builder:
     def _test(self, job: Job, session: Session, root: Path, built: Built) -> Record | None:
         """The stored record, or None if reused objects may be to blame for a failure."""
         options, logs, earlier = self.options, root / "results", self.unfinished.get(job.cell.id)
-        if earlier and built.is_kept and earlier.built == built.install.built:
+        # If the smoke test never passed, the suites after it have yet to start.
+        is_whole = earlier and (earlier.nodes or SMOKE not in earlier.suites)
+        if earlier and is_whole and built.is_kept and earlier.built == built.install.built:
             shutil.copytree(options.store.directory(earlier), logs, copy_function=shutil.copyfile)
             steps = StepRunner(job, session, logs, self.observer, earlier.phases)
             record, tests = top_up(earlier, steps, self.cores, options)

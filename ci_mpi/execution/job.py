@@ -1,6 +1,7 @@
 """A cell with its inputs in hand: what to run, what to mount, and the key of its outcome."""
 
 import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -74,7 +75,10 @@ class Job:
         texts = [cell.launcher or "", *(check.run or "" for check in cell.checks)]
         texts += [value for name, value in cell.run_env.items() if name != "PATH"]
         texts += [run for project in cell.downstream for run in project.run]
-        return named_files.paths_in(texts) if cell.platform.runtime == "host" else []
+        used = set(re.findall(r"\$\{?(\w+)", " ".join(texts))) - {"PATH"}
+        packages = (cell.package, *(project.package for project in cell.downstream))
+        values = [value for package in packages for name, value in package.env.items() if name in used]
+        return named_files.mentioned([" ".join([*texts, *values])]) if cell.platform.runtime == "host" else []
 
 
 def secrets_of(cell: Cell) -> list[str]:
