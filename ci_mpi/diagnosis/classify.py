@@ -7,17 +7,17 @@ import io
 import posixpath
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from string import Template
 
 from msgspec.structs import replace
 
-from ci_mpi.diagnosis import patterns, rulebook
+from ci_mpi.diagnosis import rulebook
 from ci_mpi.diagnosis.evidence import gather
 from ci_mpi.diagnosis.failure import Failure
+from ci_mpi.diagnosis.hints import Situation, hint_for, workarounds
 from ci_mpi.diagnosis.lines import printable
 from ci_mpi.diagnosis.probes import cmake_probe, configure_probe
 from ci_mpi.diagnosis.reading import decompressed
-from ci_mpi.diagnosis.root_cause import CHECK_FAILED, TEXT_LIMIT, CauseFinder, hint_for, underlying
+from ci_mpi.diagnosis.root_cause import CHECK_FAILED, TEXT_LIMIT, CauseFinder, underlying
 from ci_mpi.diagnosis.rulebook import Remedy, Rulebook
 from ci_mpi.diagnosis.signature import signature
 
@@ -33,15 +33,24 @@ def diagnose(
     roots: Sequence[str] = (),
     rules: Sequence[Path] = (),
     infer: bool = True,
+    where: Situation | None = None,
 ) -> Failure | None:
     """The root cause, or None if nothing failed. With `failed`, the caller knows that something did.
 
     `build_dir` is searched for configure's and CMake's logs. `roots` are prefixes to strip from locations.
-    Without `infer`, only a rule that knows the exact message gives a class.
+    Without `infer`, only a rule that knows the exact message gives a class. `where` tells more than `mpi`
+    does, for the hint's sake.
     """
     with log.open("rb") as stream:
         return diagnose_stream(
-            stream, failed=failed, build_dir=build_dir, mpi=mpi, roots=roots, rules=rules, infer=infer
+            stream,
+            failed=failed,
+            build_dir=build_dir,
+            mpi=mpi,
+            roots=roots,
+            rules=rules,
+            infer=infer,
+            where=where,
         )
 
 
@@ -54,9 +63,12 @@ def diagnose_stream(
     roots: Sequence[str] = (),
     rules: Sequence[Path] = (),
     infer: bool = True,
+    where: Situation | None = None,
 ) -> Failure | None:
     book = rulebook.load(rules)
-    exact = CauseFinder(book, mpi, [posixpath.normpath(root) for root in roots], infer=False)
+    exact = CauseFinder(
+        book, where or Situation(mpi), [posixpath.normpath(root) for root in roots], infer=False
+    )
     evidence = gather(book, decompressed(stream), failed=failed)
     unaided = exact.root_cause(evidence, failed=failed)
     failure = dataclasses.replace(exact, infer=infer).root_cause(evidence, failed=failed)
@@ -82,14 +94,14 @@ def stated(
     cause: str, subject: str | None, text: str, *, mpi: str | None = None, rules: Sequence[Path] = ()
 ) -> Failure:
     """A failure that the runner saw for itself, with no log to read it from."""
-    kind = rulebook.load(rules).classes[cause]
+    book = rulebook.load(rules)
     return Failure(
         cause=cause,
         subject=subject,
         signature=signature(cause, subject or ""),
-        hint=hint_for(kind, "", mpi, {"subject": subject or "it"}),
+        hint=hint_for(book, cause, Situation(mpi), text, {"subject": subject or ""}),
         text=printable(text)[:TEXT_LIMIT],
-        machinery=kind.machinery,
+        machinery=book.classes[cause].machinery,
     )
 
 
@@ -107,21 +119,5 @@ def remedies(failure: Failure, *, mpi: str | None = None, rules: Sequence[Path] 
     book = rulebook.load(rules)
     found: list[Remedy] = []
     for each in (failure, *failure.further):
-        values = {"subject": each.subject} if each.subject else {}
-        if library := book.library_of(each.subject or ""):
-            values["library"] = library.name
-        for remedy in book.classes[each.cause].remedies if each.cause in book.classes else ():
-            if (remedy.mpi and mpi not in remedy.mpi) or not patterns.search(
-                remedy.subject, each.subject or ""
-            ):
-                continue
-            try:
-                filled = Remedy(
-                    env={name: Template(value).substitute(values) for name, value in remedy.env.items()},
-                    configure=tuple(Template(option).substitute(values) for option in remedy.configure),
-                )
-            except (KeyError, ValueError):
-                continue  # it needs a subject or a library that this failure doesn't name
-            if filled not in found:
-                found.append(filled)
+        found += [one for one in workarounds(book, each.cause, each.subject or "", mpi) if one not in found]
     return found

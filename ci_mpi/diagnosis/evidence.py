@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import collections
 import dataclasses
+import functools
 from typing import IO
 
 from ci_mpi.diagnosis.lines import LogLine
@@ -18,6 +19,7 @@ _ENOUGH = 400  # causes, after which the rest of a log can add nothing
 # A build stuck in a loop can print these without end. Past a point they are read only beside stronger lines.
 _WEAK: tuple[Role, ...] = ("suspect", "clue", "trailer", "header", "box")
 _FLOOD = 2000
+_EXCUSABLE = {"cause", "suspect", "clue", "forgiven", "resumed"}
 
 
 @dataclasses.dataclass
@@ -27,6 +29,7 @@ class Evidence:
     trailers: list[RuleMatch] = dataclasses.field(default_factory=list)
     tail: list[LogLine] = dataclasses.field(default_factory=list)
     _confirmed: int = 0  # this many of the causes have a trailer after them
+    _tests_began: int = 0
     _seen: collections.Counter[Role] = dataclasses.field(default_factory=collections.Counter)
     _doubtful: collections.deque[RuleMatch] = dataclasses.field(
         default_factory=lambda: collections.deque(maxlen=64)
@@ -37,11 +40,18 @@ class Evidence:
         pending = any(f.rule.role != "fatal" for f in self.causes[self._confirmed :]) or any(
             f.rule.role != "cause" for f in self._doubtful
         )
-        roles = {self.book.rules[self.book.targets[hit][0][0]].role for hit in self.book.sieve.hits(data)}
+        roles = _roles(self.book, data)
         pending = pending or (bool(self.trailers) and "tool" in self.trailers[-1].groups)
         self._seen["box"] += "box" in roles  # Most ruled lines open none, and cost as much to look at.
-        roles -= {role for role in _WEAK if self._seen[role] > _FLOOD}
+        roles = roles - {role for role in _WEAK if self._seen[role] > _FLOOD}
         return bool(roles if pending else roles - {"resumed"})
+
+    def is_moot(self, first_line: int, block: bytes, following: bytes) -> bool:
+        """No job fails in either block, and in the second make ignores an error, which excuses the first."""
+        if self.trailers and self.trailers[-1].line.number >= first_line - _CHAIN:
+            return False
+        later = _roles(self.book, following)
+        return "forgiven" in later and later | _roles(self.book, block) <= _EXCUSABLE
 
     def add(self, found: RuleMatch) -> None:
         role = found.rule.role
@@ -60,6 +70,10 @@ class Evidence:
             self._excuse(self._confirmed, since=0)
         elif role == "forgiven":
             self._forgive(found)
+        elif role == "tests-began":
+            self._tests_began = found.line.number
+        elif role == "tests-passed":
+            self._acquit(self._tests_began)
         else:
             self._end_job(found)
 
@@ -118,6 +132,13 @@ class Evidence:
             self.trailers.pop()
         self._excuse(0, since=self.trailers[-1].line.number + 1 if self.trailers else 0)
 
+    def _acquit(self, since: int) -> None:
+        """Every test passed, so the errors in their output were expected."""
+        self.causes = [found for found in self.causes if found.line.number < since]
+        self.trailers = [found for found in self.trailers if found.line.number < since]
+        self._confirmed = min(self._confirmed, len(self.causes))
+        self._doubtful.clear()
+
     def _convict(self, since: int) -> None:
         """Something failed here. If no error accounts for it, the nearest doubtful match does."""
         doubtful = [f for f in self._doubtful if f.rule.role != "clue"]
@@ -150,6 +171,11 @@ class Evidence:
         self._convict(max(progress[-1] + 1 if progress else 0, written[-1].number - _NEAR))
 
 
+@functools.lru_cache(maxsize=4)
+def _roles(book: Rulebook, data: bytes) -> frozenset[Role]:
+    return frozenset(book.rules[book.targets[hit][0][0]].role for hit in book.sieve.hits(data))
+
+
 def _explains(reason: RuleMatch, effect: RuleMatch) -> bool:
     reach = _CHAIN
     if reason.rule.role == "suspect":
@@ -176,7 +202,7 @@ def _first_of_run(near: list[RuleMatch]) -> RuleMatch:
 
 def gather(book: Rulebook, stream: IO[bytes], *, failed: bool, first_line: int = 1) -> Evidence:
     evidence, reader = Evidence(book), Reader(stream, first_line)
-    for passage in reader.passages(evidence.of_interest):
+    for passage in reader.passages(evidence.of_interest, evidence.is_moot):
         for found in rule_matches(book, passage):
             evidence.add(found)
             if len(evidence.causes) >= _ENOUGH:

@@ -17,6 +17,7 @@ _PREFIX = re.compile(
         (?:[^\t]{1,80}\t[^\t]{1,80}\t)?\ ?\[?(?:\d{4}-\d\d-\d\d[T\ ])?\d\d:\d\d:\d\d(?:[.,]\d+)?
             (?:Z|[+-]\d\d:?\d\d)?\]?(?:\ \d\d[OE]\+?)?(?:\ |$)  # CI timestamps
       | \#\d+\ \d+\.\d+\  | \[\ *\d+s\]\                        # BuildKit, Open Build Service
+      | \ {0,3}\d{1,6}s\  | DEBUG(?::|\ util\.py:\d+:\ )\       # autopkgtest, mock
       | \#\#\[error\] | \[\d+,\d+\]<std(?:out|err)>:\ ?         # GitHub Actions, mpirun --tag-output
       | \ {0,6}\d{1,7}\t                                        # cat -n
       | \ {0,3}>+\ ?                                            # mail quoting

@@ -44,7 +44,10 @@ class Reader:
         self._number = first_line
         self.tail: list[LogLine] = []
 
-    def passages(self, of_interest: Callable[[bytes], bool]) -> Iterator[Passage]:
+    def passages(
+        self, of_interest: Callable[[bytes], bool], is_moot: Callable[[int, bytes, bytes], bool]
+    ) -> Iterator[Passage]:
+        """`is_moot` is given a block's first line number, the block and the next one."""
         previous = b""
         for block, following in itertools.pairwise(itertools.chain(self._blocks(), [b""])):
             if not previous and not following:
@@ -53,7 +56,8 @@ class Reader:
                 self.tail = lines[-TAIL:]
                 yield Passage(lines, range(len(lines)), maybe_wrapped=True)
                 return
-            for start, end in _narrow(block, 0, len(block), of_interest):
+            skipped = is_moot(self._number, block, following)
+            for start, end in () if skipped else _narrow(block, 0, len(block), of_interest):
                 number = self._number + block.count(b"\n", 0, start)
                 before = _last_lines(previous[-_CONTEXT_BYTES:] + block[:start], number, BEFORE)
                 focus = read_lines(block[start:end], number)

@@ -6,16 +6,16 @@ import dataclasses
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
-from string import Template
 
 from msgspec.structs import replace
 
 from ci_mpi.diagnosis.evidence import Evidence
 from ci_mpi.diagnosis.failure import Failure
+from ci_mpi.diagnosis.hints import Situation, hint_for
 from ci_mpi.diagnosis.inference import inferred_class, likely_lines, reason_before
 from ci_mpi.diagnosis.lines import LogLine
 from ci_mpi.diagnosis.matching import RuleMatch
-from ci_mpi.diagnosis.rulebook import UNKNOWN, FailureClass, Rule, Rulebook
+from ci_mpi.diagnosis.rulebook import UNKNOWN, Rule, Rulebook
 from ci_mpi.diagnosis.signature import signature
 
 TEXT_LIMIT = 500
@@ -33,11 +33,6 @@ _EFFECTS = ("make-no-rule", "missing-input", "test-failure", "runtime-crash", "m
 _COMPLAINT = re.compile(r"(?i)\b(error|fatal|fail\w*|cannot|can't|unable|invalid|bad|no such|not found)\b")
 
 
-def hint_for(kind: FailureClass, specific: str, mpi: str | None, values: dict[str, str]) -> str:
-    hint = f"{specific or kind.hint} {kind.mpi_hints.get(mpi or '', '')}"
-    return Template(hint).safe_substitute(values).strip()
-
-
 def underlying(stated: Failure, inner: Failure) -> Failure:
     """Join what configure said to what its failed check printed, the more telling of the two first."""
     absent = stated.cause in ("missing-dependency", "cuda-not-found") and inner.cause in _ABSENCE
@@ -49,7 +44,7 @@ def underlying(stated: Failure, inner: Failure) -> Failure:
 @dataclasses.dataclass(frozen=True)
 class CauseFinder:
     book: Rulebook
-    mpi: str | None
+    where: Situation
     roots: Sequence[str]
     infer: bool
 
@@ -135,7 +130,8 @@ class CauseFinder:
         subject = named.get("subject") or found.subject
         line = (found.rule.summary and reason_before(self.book, found.before)) or found.shown
         other = self._place(groups.get("other_file"), groups.get("other_line"))
-        hint = hint_for(kind, found.rule.hint, self.mpi, {**groups, "subject": subject or "it"})
+        values = {**groups, "subject": subject or ""}
+        hint = hint_for(self.book, cause, self.where, found.line.text, values, found.rule.hint)
         if found.cause != "missing-libm" and "library" in groups:
             hint = f"{found.subject} belongs to -l{groups['library']}. {hint}"
         if other and re.search(

@@ -22,6 +22,7 @@ UNKNOWN = "unknown"
 Role = Literal[
     "cause", "fatal", "suspect", "clue", "trailer", "header",
     "resumed", "forgiven", "harmless", "progress", "finished", "wording", "box",
+    "tests-began", "tests-passed",
 ]  # fmt: skip
 # Too common to search for: these are only tried on a line that is already of interest.
 _UNSEARCHED = ("harmless", "progress", "finished", "wording")
@@ -35,6 +36,27 @@ class Remedy(Section, frozen=True, kw_only=True):
     configure: tuple[str, ...] = ()
     mpi: tuple[str, ...] = ()  # only for these recipes
     subject: str = ""  # only for subjects that match
+    likely: bool = False  # it usually works, so a cell's hint gives its matrix line
+
+
+class Case(Section, frozen=True, kw_only=True):
+    """A hint for some failures of a class. Each pattern that is given must match."""
+
+    hint: str
+    subject: str = ""
+    text: str = ""
+    phase: str = ""
+    mpi: tuple[str, ...] = ()
+
+
+class SystemPackage(Section, frozen=True, kw_only=True):
+    """What to install. Each pattern matches a whole name."""
+
+    apt: str
+    dnf: str
+    headers: str = ""
+    libraries: str = ""  # as after -l, or as pkg-config, CMake and configure call them
+    tools: str = ""
 
 
 class FailureClass(Section, frozen=True, kw_only=True):
@@ -42,6 +64,8 @@ class FailureClass(Section, frozen=True, kw_only=True):
 
     meaning: str
     hint: str
+    cases: tuple[Case, ...] = ()
+    lacks: Literal["headers", "libraries", "tools"] | None = None  # what kind of thing its subject is
     mpi_hints: dict[str, str] = {}
     machinery: bool = False
     by_place: bool = False  # the subject alone doesn't tell two such faults apart
@@ -77,6 +101,7 @@ class _RuleFile(Section, frozen=True, kw_only=True):
     terms: dict[str, str] = {}
     classes: dict[str, FailureClass] = {}
     libraries: tuple[KnownLibrary, ...] = ()
+    packages: tuple[SystemPackage, ...] = ()
     rules: tuple[Rule, ...] = ()
 
 
@@ -89,6 +114,7 @@ class Rulebook:
         terms = {name: text for file in ours + theirs for name, text in file.terms.items()}
         self.classes = _plain({name: kind for file in ours + theirs for name, kind in file.classes.items()})
         self.libraries = [_plain(library, terms) for file in theirs + ours for library in file.libraries]
+        self.packages = [package for file in theirs + ours for package in file.packages]
         self.rules = [_plain(rule, terms) for file in theirs + ours for rule in file.rules]
         # Compiling our own patterns up front would double the start-up time, so a test does that.
         for file in theirs:
@@ -114,6 +140,10 @@ class Rulebook:
             self._check_entry(library, (library.cause,), (library.symbols,))
         for remedy in (remedy for kind in file.classes.values() for remedy in kind.remedies):
             self._check_entry(remedy, (), (remedy.subject,))
+        for case in (case for kind in file.classes.values() for case in kind.cases):
+            self._check_entry(case, (), (case.subject, case.text, case.phase))
+        for package in file.packages:
+            self._check_entry(package, (), (package.headers, package.libraries, package.tools))
 
     def _check_entry(self, entry: Section, causes: Sequence[str], regexes: Sequence[str]) -> None:
         for cause in causes:

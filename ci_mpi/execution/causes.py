@@ -5,14 +5,17 @@ import re
 import shutil
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from platform import freedesktop_os_release
 
 from msgspec.structs import replace
 
 from ci_mpi import disk
 from ci_mpi.diagnosis import classify
 from ci_mpi.diagnosis.failure import Failure
+from ci_mpi.diagnosis.hints import Situation
 from ci_mpi.execution.step_runner import Ran, StepRunner
 from ci_mpi.recipes.steps import Build, Launch, Prepare
 from ci_mpi.results.outcome import Outcome, failed
@@ -32,13 +35,24 @@ class Causes:
     def _mpi(self) -> str:
         return Path(self.steps.job.cell.package.recipe).stem
 
+    def _situation(self, phase: str) -> Situation:
+        platform, package = self.steps.job.cell.platform, self.steps.job.cell.package
+        system = platform.image or ""
+        if platform.runtime == "host":
+            with suppress(OSError):
+                system = freedesktop_os_release()["ID"]
+        name = platform.name if platform.runtime == "docker" else ""
+        return Situation(self._mpi, phase, f"{package.name} {package.version}", system, name)
+
     def stated(self, ran: Ran, cause: str, subject: str | None, text: str, **fields: object) -> Outcome:
         """A failure that ci-mpi saw for itself. `fields` are more of the failure's."""
         text = masked(text.encode(errors="replace"), self.steps.secrets).decode()
         failure = classify.stated(cause, subject, text, mpi=self._mpi, rules=self.rules)
         return failed(replace(failure, **fields), ran.step.phase, self._name(ran.log))
 
-    def diagnose(self, log: Path, directory: str | None = None, *, failed: bool = True) -> Failure | None:
+    def diagnose(
+        self, log: Path, directory: str | None = None, *, failed: bool = True, phase: str = ""
+    ) -> Failure | None:
         work, local = self.steps.paths["WORK"], self.steps.work
         roots = [f"{work}/src", f"{work}/build", self.steps.paths["PREFIX"], work]
         build_dir = local / directory if directory else None
@@ -49,7 +63,7 @@ class Causes:
             log,
             failed=failed,
             build_dir=build_dir,
-            mpi=self._mpi,
+            where=self._situation(phase),
             roots=roots,
             rules=self.rules,
             infer=failed,
@@ -86,7 +100,7 @@ class Causes:
             )
         if isinstance(step, Build):
             self._keep_configure_logs(step.directory)
-        failure = self.diagnose(ran.log, step.directory)
+        failure = self.diagnose(ran.log, step.directory, phase=step.phase)
         assert failure
         if failure.log:
             failure = replace(failure, log=self.steps.keep(step.directory, failure.log))

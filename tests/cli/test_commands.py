@@ -24,6 +24,8 @@ def test_init_writes_a_matrix_that_plans_and_never_overwrites_one(lab):
     assert cell["id"] in lab("-l", module="nox", status=0).out
     lab.matrix("mine")
     lab("init", status=2)
+    (lab.root / "noxfile.py").unlink()
+    assert "noxfile.py" in lab("init", status=0).out and (lab.root / "noxfile.py").exists()
     assert (lab.root / "matrix.yaml").read_text() == "mine"
 
 

@@ -26,6 +26,8 @@ def test_built_in_rules_compile_and_name_real_classes():
             )
     for library in book.libraries:
         patterns.check(library.symbols)
+    for case in (case for kind in book.classes.values() for case in kind.cases):
+        patterns.check(f"{case.subject}|{case.text}|{case.phase}")
 
 
 def test_the_docs_list_every_class():

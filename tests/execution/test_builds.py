@@ -205,6 +205,24 @@ def test_repro_and_shell(lab, platforms):
     assert again.returncode == 1 and "conflicting types for 'MPI_Finalize'" in again.stdout + again.stderr
 
 
+def test_remedy_goes_on_to_the_next_cause_and_says_how_far_it_got(lab):
+    calls = "#include <math.h>\nvoid absent(void);\ndouble f(double x) { return cbrt(x); }\n"
+    lab.tinympi(
+        "1",
+        ("mpi.c", None, calls + "void g(void) { int idle; absent(); }\n"),
+        ("Makefile.in", "-shared", "$(CFLAGS) -Wl,-z,defs -shared"),
+    )
+    lab.tiny_matrix("1", more="variants:\n default:\n  env: {CFLAGS: -Werror=unused-variable}")
+    hint = lab("run", "--json", status=1).json["cells"][0]["failure"]["hint"]
+    assert "-Wno-error=unused-variable" in hint and "to tiny 1" in hint
+    done = lab("remedy", CELL, "--json", status=1)
+    cured = [attempt["cured"] for attempt in done.json["attempts"]]
+    assert cured == ["warning-as-error: unused-variable", "missing-libm: cbrt"]
+    assert "absent" in (lab.root / done.json["attempts"][-1]["log"]).read_text()
+    assert "cures undefined-symbol: absent" in done.err
+    assert '-Wno-error=unused-variable", LIBS: "-lm"}' in done.err.splitlines()[-1]
+
+
 def test_remedy_says_which_workaround_worked_and_changes_no_result(lab):
     lab.tinympi(
         "1",

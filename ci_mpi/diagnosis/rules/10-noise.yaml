@@ -12,6 +12,9 @@ rules:
       - '<<make>>: (?:\*\*\* )?\[.*\] .*\(ignored\)'
       - '\*\*\* (?:\[.*\] )?Error code \d+ \(ignored\)'
 
+  - {role: tests-began, match: '^Test project /'}
+  - {role: tests-passed, match: '^100% tests passed, 0 tests failed'}
+
   - role: resumed  # a check that printed nothing but its answer
     match: '^checking \w[^:]*$'
 
@@ -97,7 +100,8 @@ rules:
     match:
       - '<<make>>: (?:Leaving directory|Nothing to be done)'
       - '^\[100%\] Built target|^-- (?:Installing|Up-to-date|Build files have been written)|^configure: exit 0'
-      - '^100% tests passed|^Successfully (?:installed|built)|^Finished: SUCCESS|^Job succeeded'
+      - '^Successfully (?:installed|built)|^Finished: SUCCESS|^Job succeeded'
+      - '^Status: successful$|^Wrote: \S+\.rpm$'
       - '^(?:yes|no)$'  # the answer of a configure check that printed errors on its way
       - '^\[ +PASSED +\] \d+ tests?\.$'
       - '^== (?:COMPLETED: Installation ended successfully|Build succeeded for)|^\[\+\] /\S+|^==> \S+ Successfully installed'

@@ -30,6 +30,11 @@ rules:
       - 'libtool: Version mismatch error|unable to infer tagged configuration|specify a tag with ''--tag'''
       - 'libtool: +(?:link: |error: )+(?:require no space between|need path for|only absolute run-paths|\w+ ''.*'' (?:must|is greater)|''.*'' is not (?:valid version|a conven)|cannot build libtool library|libtool library ''.*'' must begin|can ?not build a shared library).*'
 
+  - class: link-error
+    hint: $subject is a directory, and the linker was given it as a file. Put -L before it, or remove the space after -L.
+    match:
+      - '(?P<subject>[^\s:]+): file not recognized: Is a directory'
+      - '<<linker>>: (?:fatal: |error: )*(?:cannot (?:open|find|read) )?(?P<subject>[^\s:]+): (?:\w+ failed: )?Is a directory'
   - class: missing-fpic
     match:
       - '(?:(?P<subject>[^\s/:(]+\.(?:a|o|lo))(?:\([^)]*\))?:(?:\S*:)? )?(?:\w+ )?(?:relocation|requires (?:unsupported )?dynamic) .*recompile with -fPI[CE]'

@@ -88,6 +88,10 @@ rules:
     within: <<configure-error>>
     match: '(?i)Can ?not continue|Abort|error: *$'
     preceded_by: 'WARNING: (?P<message>.*<<lacking>>.*)(?:\n(?:configure: WARNING|[^c]).*){0,8}\z'
+  - within: <<configure-error>>  # 80-wording.yaml reads the warnings
+    match: 'error:(?P<message>(?i:\W*(?:can ?not continue|abort|please (?:correct|fix|check|see)|see above).*| *$))'
+    preceded_by: '(?P<at>configure: WARNING: .*\w.*)(?:\nconfigure: WARNING.*){0,12}\z'
+    read_before: ['WARNING: (?P<detail>.*)\z']
   - within: <<configure-error>>
     match: 'error:(?P<message>.*)'
     read_before:
@@ -161,6 +165,12 @@ rules:
   - class: missing-dependency
     preceded_by: <<under-petsc-banner>>
     match: '^You must specify a path for (?P<subject>\w+)|^(?:Could not|Unable to|Did not) (?:find|locate) |^Package \S+ requested |^--with-\S+ did not work'
+  - class: missing-input
+    role: suspect
+    hint: The checkout lacks the submodule $subject. Run `git submodule update --init --recursive`, or build a release tarball.
+    match:
+      - '[Ss]ubmodule ''(?P<subject>[^'']+)'' (?:is|was) (?:missing|empty|not (?:checked out|initiali[sz]ed))'
+      - '[Ss]ubmodule (?P<subject>[\w./-]+) is not (?:checked out|initiali[sz]ed)'
   - class: autotools-error
     role: suspect
     match:

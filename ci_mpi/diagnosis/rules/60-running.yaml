@@ -192,6 +192,21 @@ rules:
     role: suspect
     explains: [runtime-crash]
     match: '--> FOAM FATAL (?:IO )?ERROR|^Error in routine \w+ \(\d+\):|^ERROR on proc \d+: |^FATAL from PE +\d+: |^Memory access fault by GPU|PETSC ERROR: (?:Caught signal|Null |Argument out of range|Invalid argument|Corrupt argument|Petsc has generated|Error in external library|Object is in wrong state|Nonconforming)|^<<signal>> \((?:Address not mapped|Invalid permissions|Signal sent)'
+  - class: runtime-crash  # UCX quotes the source of a failed assertion above its backtrace
+    role: suspect
+    explains: [runtime-crash]
+    match: '^==> +\d+ +(?P<message>uc[smtp]_(?:assert|fatal|bug)\w*\(.*)'
+  - class: missing-install  # rpmbuild and debhelper
+    match:
+      - '^error: (?:File|Directory) not found(?: by glob)?: (?P<subject>\S+)'
+      - '^dh_install: .*missing files: (?P<subject>\S+)'
+  - class: missing-install  # EasyBuild's sanity check
+    match:
+      - '(?:file|directory) ''(?P<subject>[^'']+)''(?: or ''.*'')? found: FAILED'
+      - 'Sanity check failed: no (?:file|\(non-empty\) directory) found at ''(?P<subject>[^'']+)'''
+  - class: test-failure  # test-suite.log has each test's output under a heading
+    match: '^FAIL: (?P<subject>[\w./+-]+)$'
+    followed_by: '\A=+\n(?:(?:[^F\n].*)?\n){0,20}?(?P<at> *(?:[^F\n].*\b)?(?:Failure|[Ff]ailed|failure|[Ee]rror|ERROR)\b.*)'
   - class: test-failure
     match:
       - '^(?:FAIL|XPASS): (?P<subject>[\w./+-]+)$'

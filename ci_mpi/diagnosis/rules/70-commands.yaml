@@ -57,6 +57,7 @@ rules:
       - 'Package dependency requirement ''(?P<subject>[^\s'']+).* could not be satisfied|^Requested ''.*'' but version of|^Meson version is \S+ but project requires|Unsatisfiable dependencies|Backend ''\S+'' is not available'
       - '^(?:No package|Package) ''?(?P<subject>[^\s'',]+)''?(?: found|,? .*not found)'
       - 'E: Unable to locate package (?P<subject>\S+)'
+      - 'Unmet build dependencies: (?P<subject>[^\s:]+)|^(?P<detail>\S+)(?: [<>=]+ \S+)? is needed by \S+$'
       - 'cannot find cimported module ''(?P<subject>[^'']+)'''
   - class: invalid-option
     match: '(?i:(?:invalid|illegal|unrecogni[sz]ed|unknown) option)(?::| --)? +[''\[]?(?P<subject>-*\w[^\s''\]]*)'
@@ -116,6 +117,7 @@ rules:
       - 'detected that one or more processes exited with non-zero|Primary job +terminated normally, but|srun: error: .*Exited with exit code'
       - 'Process completed with exit code [1-9]|ERROR: Job failed|Finished: FAILURE|dpkg-buildpackage: error|Bad exit status from|error: subprocess-exited-with-error|returned a non-zero code|did not complete successfully|error: command ''.*'' failed with exit|==> Error: ProcessError|compilation completed with severe errors|cc: acomp failed for'
       - 'UNABLE to CONFIGURE with GIVEN OPTIONS|^jsrun return value: [1-9]|\brank \d+ exited with code [1-9]|MPI process \(rank: \d+.* exited with status [1-9]'
+      - '^RPM build errors:|^E: Build failure \(dpkg|^dh_auto_\w+: error: .* returned exit code|^\S+ +FAIL non-zero exit status \d'
       - 'FAILED: Installation ended unsuccessfully|^ERROR: (?:Build|Installation) of \S+ failed|^Errors while running CTest|^===> +Script ''.*'' failed unexpectedly'
   - role: header
     match:

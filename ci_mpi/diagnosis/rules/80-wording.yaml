@@ -84,7 +84,7 @@ rules:
   - {role: wording, class: warning-as-error, match: 'CMake Error \(dev\)|Fatal warnings enabled|CMake Deprecation Error'}
   - role: wording
     class: conflicting-options
-    match: '(?i)mutually exclusive|only one of|\b(?:can ?not|can''t|must not) \w+ (?:\w+ )?(?:both|together)|at the same time|(?:options?|flags) .*(?:are incompatible|conflict)|(?:incompatible|conflicts|not compatible) with (?:--|-D|the option)|does not match the (?:source|generator)|is different than the directory'
+    match: '(?i)mutually exclusive|only one of|correct the configure command|\b(?:can ?not|can''t|must not) \w+ (?:\w+ )?(?:both|together)|at the same time|(?:options?|flags) .*(?:are incompatible|conflict)|(?:incompatible|conflicts|not compatible) with (?:--|-D|the option)|does not match the (?:source|generator)|is different than the directory'
   - role: wording
     class: invalid-option
     match:

@@ -7,7 +7,14 @@ classes:
       - {configure: [--disable-dlopen], mpi: [openmpi]}
   libtool-archive:
     meaning: A bad or missing `.la` or `.lo`, a libtool version mismatch, no tag, or a bad `-L` path
-    hint: Look for a stale .la file that names a path that is gone, or a --with option that was given no directory. For CUDA objects under libtool, see examples/cuda-libtool.
+    hint: Look for a stale .la file that names a path that is gone, or a --with option that was given no directory.
+    cases:
+      - text: '(?i)version mismatch'
+        hint: ltmain.sh and the libtool macros are of different versions. Run `autoreconf -fi`, then configure in an empty directory.
+      - text: 'tag'
+        hint: libtool doesn't know this compiler. Give it --tag=CC, or configure again with the compiler that make uses.
+      - text: 'valid libtool object'
+        hint: $subject wasn't written by libtool. Remove it and make again. For CUDA objects, see examples/cuda-libtool.
   missing-libm:
     meaning: A function of the maths library is undefined
     hint: Put -lm after the objects and libraries that call $subject; with configure, set LIBS=-lm.
@@ -15,15 +22,24 @@ classes:
       mvapich2: MVAPICH2 links its own library with MPICH2LIB_LIBS, so set MPICH2LIB_LIBS=-lm.
       mpich: MPICH links its own library with MPICHLIB_LIBS.
     remedies:
-      - env: {LIBS: -lm}
+      - {env: {LIBS: -lm}, likely: true}
       - env: {LDFLAGS: -lm}
       - env: {MPICH2LIB_LIBS: -lm}
       - {env: {MPICHLIB_LIBS: -lm}, mpi: [mpich, mvapich, mvapich2]}
   missing-link-library:
     meaning: A symbol of another well-known library is undefined
     hint: Put the library after the objects that use it; with configure, add it to LIBS.
+    cases:
+      - subject: '^(?:P?MPI_|ompi_)'
+        phase: '^(?:make|install)$'
+        mpi: [openmpi, mpich, mvapich, mvapich2]
+        hint: That is the library being built, so look for a source file or a binding that was left out.
+      - subject: '^(?:P?MPI_|ompi_)'
+        hint: Link with the MPI's own wrapper, such as mpicc. If you do, this MPI lacks the function or isn't the one whose mpi.h was used.
+      - subject: '^(?:hwloc_|PMIx_|ibv_|rdma_|fi_|ucp_|ev)'
+        hint: Add it to LIBS. If it is on the link line already, the linker found an older version than the headers are from.
     remedies:
-      - env: {LIBS: -l$library}
+      - {env: {LIBS: -l$library}, likely: true}
       - env: {LDFLAGS: -l$library}
       - {env: {MPICHLIB_LIBS: -l$library}, mpi: [mpich, mvapich, mvapich2]}
   undefined-symbol:
@@ -31,7 +47,15 @@ classes:
     hint: Nothing on the link line defines $subject. Look for a source file left out of the build, libraries in the wrong order, or headers and a library of different versions.
   library-not-found:
     meaning: The linker can't find a library
-    hint: Install the development package that has $subject, or add its directory to LDFLAGS with -L. Without a driver, libcuda is in the toolkit's lib64/stubs.
+    hint: The linker can't find $subject. Install its development package, or add its directory to LDFLAGS with -L.
+    lacks: libraries
+    cases:
+      - subject: '^(?:lib)?(?:cuda|nvidia-ml)(?:\.so.*)?$'
+        hint: $subject comes with NVIDIA's driver. To link without one, add the toolkit's lib64/stubs to LDFLAGS with -L.
+      - subject: '^(?:lib)?cu(?:dart|blas|fft|rand|sparse|solver)'
+        hint: $subject comes with the CUDA toolkit. Add its lib64 to LDFLAGS with -L.
+      - subject: '^(?:c|m|dl|rt|pthread|util)$'
+        hint: The C library provides $subject. A link with -static needs its static version (glibc-static with dnf), and one with -m32 its 32-bit version.
   multiple-definition:
     meaning: Two objects define one symbol
     hint: If $subject is a variable defined in a header, declare it extern there, or add -fcommon to CFLAGS (the default until gcc 10 and clang 11).
@@ -50,7 +74,22 @@ classes:
     hint: Run `file` on $subject, and check that AR, RANLIB and NM belong to the compiler in use.
   link-error:
     meaning: Another fault at link time, such as a relocation out of range
-    hint: For a relocation out of range, try -mcmodel=medium. Otherwise check that all objects were built with the same flags.
+    hint: ""
+    cases:
+      - text: 'static link of dynamic object'
+        hint: The link has -static and names a shared library. Drop -static, or link that library's .a instead.
+      - text: 'truncated to fit: R_X86_64_(?:PC)?32|R_X86_64_\w+ out of range|convert GOTPCREL'
+        hint: The program's static data is over 2 GB. Compile with -mcmodel=medium, or allocate the large arrays.
+      - text: 'truncated to fit: R_\w*GOT'
+        hint: Compile with -fPIC in place of -fpic.
+      - text: 'lto object'
+        hint: Use gcc-ar, gcc-nm and gcc-ranlib as AR, NM and RANLIB, or build without -flto.
+      - text: 'version node|VERSION script'
+        hint: The linker's version script doesn't fit the library's symbols. Check the file given to --version-script.
+      - text: 'mismatches non-TLS'
+        hint: One file declares the variable thread-local and another doesn't. Make them agree.
+      - text: '(?:unrecognized|unsupported|unknown) reloc'
+        hint: The linker is older than the compiler that made an object. Use newer binutils.
   prototype-conflict:
     meaning: Two declarations of one name disagree
     hint: Make the declarations of $subject agree, or build against the version of the header that this release was written for.
@@ -64,8 +103,12 @@ classes:
   undeclared-identifier:
     meaning: An undeclared name, unknown type or missing member
     hint: "No included header declares $subject. Either an #include is missing, or this version of a dependency doesn't have it."
-    mpi_hints:
-      mpich: With CUDA 13, use MPICH 4.3.2 or later.
+    cases:
+      - subject: '^MPI_(?:[LU]B|Address|Type_(?:struct|extent|hvector|hindexed|[lu]b)|Errhandler_(?:create|get|set)|Handler_function)$'
+        hint: MPI 3.0 removed $subject. Use its replacement, or an Open MPI configured with --enable-mpi1-compatibility.
+      - text: 'cudaDeviceProp'
+        mpi: [mpich]
+        hint: CUDA 13 removed members of cudaDeviceProp. Use MPICH 4.3.2 or later, or CUDA 12.
     remedies: [{env: {CPPFLAGS: -D_GNU_SOURCE}}]
   incompatible-types:
     meaning: A pointer or integer mismatch, or wrong arguments in a call
@@ -76,13 +119,22 @@ classes:
       - env: {CFLAGS: -std=gnu17}
   missing-header:
     meaning: An included file isn't found
-    hint: Install the development package that has $subject, or add its directory to CPPFLAGS. If it is the project's own, the tarball lacks it or the build only works in the source tree.
+    hint: If $subject is the project's own, the tarball lacks it or the build only works in the source tree. Otherwise install its development package, or add its directory to CPPFLAGS.
+    lacks: headers
+    cases:
+      - subject: '^(?:cuda\w*|nvml)\.h$'
+        hint: $subject comes with the CUDA toolkit. Add its include directory to CPPFLAGS.
+      - subject: '^mpif?\.h$'
+        phase: '^$'
+        hint: Compile with the MPI's own wrapper, such as mpicc, or add the MPI's include directory.
+      - subject: '^(?:sys/sysctl|xlocale|stropts|sys/ustat)\.h$'
+        hint: Today's glibc no longer has $subject. Use a newer release of the source, or remove the include.
   warning-as-error:
     meaning: "`-Werror` made a warning fatal, and it has no class of its own"
     hint: Fix the warning, or build without -Werror.
     by_place: true
     remedies:
-      - {env: {CFLAGS: -Wno-error=$subject, CXXFLAGS: -Wno-error=$subject}, subject: '^[\w-]+$'}
+      - {env: {CFLAGS: -Wno-error=$subject, CXXFLAGS: -Wno-error=$subject}, subject: '^[\w-]+$', likely: true}
       - configure: [--disable-werror]
   syntax-error:
     meaning: Source, a script or a makefile doesn't parse
@@ -112,7 +164,7 @@ classes:
     hint: gfortran 10 and later reject this. Add -fallow-argument-mismatch to FFLAGS and FCFLAGS.
     mpi_hints:
       mpich: MPICH 4.1 and later don't need the flag.
-    remedies: [{env: {FFLAGS: -fallow-argument-mismatch, FCFLAGS: -fallow-argument-mismatch}}]
+    remedies: [{env: {FFLAGS: -fallow-argument-mismatch, FCFLAGS: -fallow-argument-mismatch}, likely: true}]
   fortran-module:
     meaning: A Fortran module file is missing or from another compiler
     hint: Build $subject with this same compiler and put its directory on the include path. If only -j fails, a makefile lacks a dependency on it.
@@ -122,18 +174,58 @@ classes:
   missing-dependency:
     meaning: configure, CMake or a script lacks a package
     hint: Install its development package, point the build at it, or turn off the feature that needs it.
+    lacks: libraries
   missing-tool:
     meaning: A command isn't installed
-    hint: Install $subject or put it on PATH. If it is one of the autotools, the tree's timestamps were probably lost in copying.
+    hint: Install $subject or put it on PATH.
+    lacks: tools
+    cases:
+      - subject: '^(?:aclocal|automake)-\d|^auto(?:conf|header)$'
+        phase: '^(?:make|install|)$'
+        hint: make is regenerating the build system, probably because the tree's timestamps were lost in copying. Unpack the tarball again, or run `autoreconf -fi`.
   missing-input:
     meaning: A file that a command reads doesn't exist
-    hint: Check whether the tarball has $subject, and whether the build works in the source tree and without -j.
+    hint: ""
+    cases:
+      - subject: '^-'
+        hint: The option $subject was taken for a file. Look for a stray quote or space, or an option before it that lacks its value.
+      - subject: '^(?:Scrt1|crt\w+)\.o$'
+        hint: The C library's start files are missing. Install libc6-dev (apt) or glibc-devel (dnf), or for -m32 their 32-bit versions.
+      - subject: '^/(?:usr|opt|etc|lib)'
+        hint: $subject isn't on this system. Install what provides it, or correct the option that names it.
+      - subject: .
+        phase: '^(?:autogen|configure|make|install|)$'
+        hint: Check whether the tarball has $subject, and whether the build works in the source tree and without -j.
   autotools-error:
     meaning: autoconf, automake or their output is at fault
     hint: Regenerate the build system (autogen, or autoreconf -fi) with the autotools and macro packages that the project asks for.
+    cases:
+      - text: 'PKG_[A-Z]'
+        hint: pkg-config's macros were missing when configure was generated. Install pkg-config, then generate it again.
+      - text: '\bAX_[A-Z]'
+        hint: Install autoconf-archive, then generate configure again.
+      - text: 'LIBTOOL|\bLT_[A-Z]'
+        hint: Install libtool, then generate configure again.
+      - text: 'guess|config\.sub|Invalid configuration'
+        hint: config.guess and config.sub don't know this system. Replace them with newer copies, or pass --build.
+      - text: 'or higher is required|require Automake|recent enough'
+        hint: The autotools here are too old. Install the version that the message names, or build a release tarball.
+      - text: 'newly created file is older'
+        hint: The sources are dated in the future. Check this machine's clock.
+      - phase: 'autogen$'
+        hint: ""
+      - text: '\b(?:autogen|aclocal|automake|autoconf|autoheader|autom4te|autoreconf|libtoolize)\b|\.(?:ac|am|m4):\d'
+        hint: ""
   make-no-rule:
     meaning: make or ninja can't make a prerequisite
     hint: Check whether the tarball has $subject. If it is generated, build without -j to see whether a dependency is missing.
+    cases:
+      - subject: '^-l'
+        hint: A makefile lists $subject as a prerequisite, and make found no such library. Move it to the link flags, such as LDADD or LIBS.
+      - subject: '^/(?:usr|opt|lib)'
+        hint: The build remembers $subject, which this system doesn't have. Configure again in an empty directory.
+      - subject: '^(?:all|install|check|test|\w*clean|)$'
+        hint: This directory has no makefile with that target. Check that configure ended well, and ran here.
   cuda-not-found:
     meaning: The CUDA toolkit or nvcc isn't found or isn't usable
     hint: Give the build the toolkit's top directory, which holds bin/nvcc, include/cuda.h and lib64. Without a driver, libcuda is in lib64/stubs.

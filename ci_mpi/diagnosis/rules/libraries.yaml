@@ -36,12 +36,11 @@ libraries:
   - {name: udev, symbols: 'udev_\w+'}
   - {name: pciaccess, symbols: 'pci_(?:system|device|slot_match|iterator)_\w+'}
   - {name: xml2, symbols: 'xml[A-Z]\w+'}
-  # In an MPI stack these are as often the wrong version, or the project's own, as left off the link line.
-  - {name: mpi, class: undefined-symbol, symbols: 'P?MPI_[A-Z]\w+|ompi_mpi_\w+'}
-  - {name: hwloc, class: undefined-symbol, symbols: 'hwloc_\w+'}
-  - {name: pmix, class: undefined-symbol, symbols: 'PMIx_\w+'}
-  - {name: ibverbs, class: undefined-symbol, symbols: 'ibv_\w+'}
-  - {name: rdmacm, class: undefined-symbol, symbols: 'rdma_\w+'}
-  - {name: fabric, class: undefined-symbol, symbols: 'fi_\w+'}
-  - {name: ucp, class: undefined-symbol, symbols: 'ucp_\w+'}
-  - {name: event, class: undefined-symbol, symbols: 'event_(?:base_\w+|add|del|assign|active|new|free)|evthread_\w+'}
+  - {name: mpi, symbols: 'P?MPI_[A-Z]\w+|ompi_mpi_\w+'}
+  - {name: hwloc, symbols: 'hwloc_\w+'}
+  - {name: pmix, symbols: 'PMIx_\w+'}
+  - {name: ibverbs, symbols: 'ibv_\w+'}
+  - {name: rdmacm, symbols: 'rdma_\w+'}
+  - {name: fabric, symbols: 'fi_\w+'}
+  - {name: ucp, symbols: 'ucp_\w+'}
+  - {name: event, symbols: 'event_(?:base_\w+|add|del|assign|active|new|free)|evthread_\w+'}

@@ -1,0 +1,53 @@
+# The apt and dnf packages that provide a header, a library or a tool. Each pattern matches a whole name.
+packages:
+  - {apt: bison, dnf: bison, tools: 'bison|yacc'}
+  - {apt: flex, dnf: flex, tools: 'f?lex'}
+  - {apt: m4, dnf: m4, tools: 'm4'}
+  - {apt: perl, dnf: perl, tools: 'perl'}
+  - {apt: python3, dnf: python3, tools: 'python3'}
+  - {apt: make, dnf: make, tools: 'g?make'}
+  - {apt: patch, dnf: patch, tools: 'patch'}
+  - {apt: git, dnf: git, tools: 'git'}
+  - {apt: file, dnf: file, tools: 'file'}
+  - {apt: bzip2, dnf: bzip2, tools: 'bzip2'}
+  - {apt: xz-utils, dnf: xz, tools: 'xz'}
+  - {apt: gawk, dnf: gawk, tools: 'g?awk'}
+  - {apt: cmake, dnf: cmake, tools: 'cmake'}
+  - {apt: ninja-build, dnf: ninja-build, tools: '[Nn]inja'}
+  - {apt: pkg-config, dnf: pkgconf-pkg-config, tools: 'pkg-config|PkgConfig'}
+  - {apt: autoconf, dnf: autoconf, tools: 'auto(?:conf|header|reconf|m4te)'}
+  - {apt: automake, dnf: automake, tools: 'automake|aclocal'}
+  - {apt: libtool, dnf: libtool, tools: 'libtoolize'}
+  - {apt: texinfo, dnf: texinfo, tools: 'makeinfo'}
+  - {apt: doxygen, dnf: doxygen, tools: 'doxygen'}
+  - {apt: binutils, dnf: binutils, tools: 'ar|as|ld|nm|ranlib'}
+  - {apt: gcc, dnf: gcc, tools: 'g?cc'}
+  - {apt: clang, dnf: clang, tools: 'clang(?:\+\+)?'}
+  - {apt: g++, dnf: gcc-c++, libraries: 'stdc\+\+', tools: '[gc]\+\+'}
+  - {apt: gfortran, dnf: gcc-gfortran, libraries: 'gfortran', tools: 'gfortran'}
+  - {apt: openssh-client, dnf: openssh-clients, tools: 'ssh'}
+  - {apt: libhwloc-dev, dnf: hwloc-devel, headers: 'hwloc\.h', libraries: 'hwloc'}
+  - {apt: libevent-dev, dnf: libevent-devel, headers: 'event\.h|event2/\w+\.h', libraries: 'event(?:_core|_pthreads)?'}
+  - {apt: libpmix-dev, dnf: pmix-devel, headers: 'pmix\.h', libraries: 'pmix'}
+  - {apt: libpmi2-0-dev, dnf: slurm-devel, headers: '(?:slurm/)?pmi2\.h', libraries: 'pmi2'}
+  - {apt: libibverbs-dev, dnf: rdma-core-devel, headers: 'infiniband/(?:verbs|mlx5dv)\.h', libraries: '(?:ib)?verbs|mlx5'}
+  - {apt: librdmacm-dev, dnf: rdma-core-devel, headers: 'rdma/rdma_(?:cma|verbs)\.h', libraries: 'rdmacm'}
+  - {apt: libibumad-dev, dnf: rdma-core-devel, headers: 'infiniband/umad\.h', libraries: 'ibumad'}
+  - {apt: libibmad-dev, dnf: rdma-core-devel, headers: 'infiniband/mad\.h', libraries: 'ibmad'}
+  - {apt: libfabric-dev, dnf: libfabric-devel, headers: 'rdma/(?:fabric|fi_\w+)\.h', libraries: 'fabric|ofi'}
+  - {apt: libucx-dev, dnf: ucx-devel, headers: 'uc[pt]/api/\w+\.h', libraries: 'uc[xptsm]'}
+  - {apt: libpsm2-dev, dnf: libpsm2-devel, headers: 'psm2\w*\.h', libraries: 'psm2'}
+  - {apt: libnuma-dev, dnf: numactl-devel, headers: 'numa(?:if)?\.h', libraries: 'numa'}
+  - {apt: libudev-dev, dnf: systemd-devel, headers: 'libudev\.h', libraries: 'udev'}
+  - {apt: libpciaccess-dev, dnf: libpciaccess-devel, headers: 'pciaccess\.h', libraries: 'pciaccess'}
+  - {apt: libnl-3-dev, dnf: libnl3-devel, headers: 'netlink/netlink\.h', libraries: 'nl-3(?:\.0)?'}
+  - {apt: libnl-route-3-dev, dnf: libnl3-devel, headers: 'netlink/route/\w+\.h', libraries: 'nl-route-3(?:\.0)?'}
+  - {apt: libxml2-dev, dnf: libxml2-devel, headers: 'libxml/\w+\.h', libraries: 'xml2|xml-2\.0'}
+  - {apt: zlib1g-dev, dnf: zlib-devel, headers: 'zlib\.h', libraries: 'z|zlib'}
+  - {apt: libssl-dev, dnf: openssl-devel, headers: 'openssl/\w+\.h', libraries: 'ssl|crypto|openssl'}
+  - {apt: libmunge-dev, dnf: munge-devel, headers: 'munge\.h', libraries: 'munge'}
+  - {apt: libltdl-dev, dnf: libtool-ltdl-devel, headers: 'ltdl\.h', libraries: 'ltdl'}
+  - {apt: uuid-dev, dnf: libuuid-devel, headers: 'uuid/uuid\.h', libraries: 'uuid'}
+  - {apt: libtirpc-dev, dnf: libtirpc-devel, headers: 'rpc/(?:rpc|types|xdr)\.h', libraries: 'tirpc'}
+  - {apt: python3-dev, dnf: python3-devel, headers: 'Python\.h'}
+  - {apt: linux-libc-dev, dnf: kernel-headers, headers: 'linux/(?:limits|errno|types)\.h'}
