@@ -111,7 +111,7 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     nightly.set_defaults(reuse_failures=True)
 
     compare = command("compare", "compare stored results")
-    side = "MPI@VERSION, cuda=VERSION, platform=NAME or variant=NAME"
+    side = "MPI@VERSION, cuda=VERSION, compiler=NAME, platform=NAME or variant=NAME"
     compare.add_argument("base", nargs="?", metavar="BASE", help=f"{side}; default: the two newest versions")
     compare.add_argument("candidate", nargs="?", metavar="CANDIDATE", help="the same kind as BASE")
     compare.add_argument(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
 from ci_mpi.matrix import versions
-from ci_mpi.matrix.cell import NO_CUDA
+from ci_mpi.matrix.cell import NO_CUDA, SYSTEM
 from ci_mpi.results.record import Record
 
 
@@ -27,6 +27,7 @@ _TRAITS: tuple[Callable[[Record], str], ...] = (
     lambda record: "no CUDA" if record.axes.cuda == NO_CUDA else "CUDA",
     _cuda_major,
     _cuda,
+    lambda record: "the system compiler" if record.axes.compiler == SYSTEM else record.axes.compiler,
     lambda record: record.axes.platform,
     lambda record: f"variant {record.axes.variant}",
     lambda record: record.environment.get("cc", ""),

@@ -14,7 +14,7 @@ from ci_mpi.execution.provisioner import Provisioner
 from ci_mpi.inputs import named_files
 from ci_mpi.inputs.cache import Cache, digest, file_digest
 from ci_mpi.matrix import values
-from ci_mpi.matrix.cell import Cell, Package
+from ci_mpi.matrix.cell import Cell, Compiler, Package
 from ci_mpi.recipes import validation
 from ci_mpi.recipes.environment import launcher, source_names, variable
 from ci_mpi.recipes.plan import Plan, plan
@@ -83,7 +83,7 @@ class Job:
 
 def secrets_of(cell: Cell) -> list[str]:
     packages = [cell.package, *cell.uses, *(project.package for project in cell.downstream)]
-    texts = [*cell.platform.setup, *(check.run or "" for check in cell.checks)]
+    texts = [*cell.platform.setup, *cell.compiler.setup, *(check.run or "" for check in cell.checks)]
     found = secrets_in(cell.run_env, texts + [run for project in cell.downstream for run in project.run])
     return found + [secret for package in packages for secret in secrets_in(package.env, package.configure)]
 
@@ -111,7 +111,7 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
     of_projects = {name for project in cell.downstream for name in source_names(project.package)}
     build_key = digest(
         toolchain,
-        repr((cell.platform.name, cell.platform.runtime, cell.platform.ssh, cell.is_dependency)),
+        repr((cell.axes.toolchain, cell.platform.runtime, cell.platform.ssh, cell.is_dependency)),
         repr((site_of(cell), package.name, package.version, cell.axes.cuda, inputs.places)),
         repr(sorted(item for item in identities.items() if item[0] not in of_projects)),
         *_set_up_files(cell),
@@ -136,7 +136,8 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
     prefix = DependencyPrefix.of(cache, build_key) if cell.is_dependency else None
     if prefix:
         inputs.mount("PREFIX", f"deps/{package.name}", Mount(prefix.path, writable=True), build_key)
-    compilers = digest(ready.identity, repr(tools), repr(package.env), *ready.runtime.setup)
+    of_compiler = [] if cell.compiler == Compiler() else [repr(cell.compiler), identities.get("COMPILER", "")]
+    compilers = digest(ready.identity, repr(tools), repr(package.env), *ready.runtime.setup, *of_compiler)
     return Job(
         cell, ready.runtime, ready.identity, steps, inputs, provenance, build_key, compilers, prefix, facts
     )
@@ -144,7 +145,8 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
 
 def _set_up_files(cell: Cell) -> list[str]:
     """On the host, a set-up line may run a script that lies outside everything else."""
-    paths = named_files.paths_in(cell.platform.setup) if cell.platform.runtime == "host" else []
+    lines = [*cell.platform.setup, *cell.compiler.setup]
+    paths = named_files.paths_in(lines) if cell.platform.runtime == "host" else []
     return list(named_files.states(filter(os.path.isfile, paths)).values())
 
 
@@ -159,6 +161,8 @@ def gather(cell: Cell, provisioner: Provisioner) -> Inputs:
     for used in cell.uses:
         if used.installed:
             _add_installed(inputs, variable(used, "PREFIX"), used.installed, cell, provisioner)
+    if compiler := provisioner.compiler(cell):
+        inputs.mount("COMPILER", "compiler", Mount(compiler.path, pinned=True), compiler.identity)
     if cell.cuda and cell.cuda.path and cell.platform.ssh:
         inputs.places["CUDA"] = cell.cuda.path
     elif cell.cuda:
@@ -199,9 +203,8 @@ def _check_platform(cell: Cell, facts: Mapping[str, str], inputs: Inputs) -> Non
     by_srun = (launcher(cell) or "").split()[:1] == ["srun"]
     if by_srun and not (platform.runtime == "host" and "SLURM_JOB_ID" in os.environ):
         raise MachineryError("engine-failure", "srun needs a host platform in a Slurm job. Add --slurm.")
-    named = [
-        tool for name, tool in (("CXX", "c++"), ("FC", "fortran")) if cell.package.env.get(name, "no") != "no"
-    ]
+    given = cell.compiler.commands | cell.package.env
+    named = [tool for name, tool in (("CXX", "c++"), ("FC", "fortran")) if given.get(name, "no") != "no"]
     for tool in ("cc", *named, *([] if cell.package.installed else ["make"])):
         if facts.get(tool, "").startswith("missing"):
             raise MachineryError("missing-tool", f"on platform {platform.name}, {tool} is {facts[tool]}")
@@ -217,5 +220,5 @@ def _check_platform(cell: Cell, facts: Mapping[str, str], inputs: Inputs) -> Non
         )
     if "CUDA" in inputs.mounts and not cell.force:
         toolkit = inputs.mounts["CUDA"][1].local
-        if reason := validation.gcc_too_new(cell.package, toolkit, facts.get("#gcc", "")):
+        if reason := validation.too_new_for_nvcc(cell, toolkit, facts.get("#gcc", "")):
             raise RuledOut(reason)

@@ -53,4 +53,4 @@ def _reuse(steps: StepRunner, step: Step, cache: CompileCache) -> CacheSession:
     session, job, cell = steps.session, steps.job, steps.job.cell
     mounts = tuple(session.path(name) for name, mount in job.inputs.mounts.values() if mount.local.is_dir())
     tree = Tree(str(steps.work), session.work, job.compilers, cell.platform.runtime == "host", mounts)
-    return cache.offer(tree, f"{cell.platform.name}/{cell.package.name}/{cell.variant}", run)
+    return cache.offer(tree, f"{cell.axes.toolchain}/{cell.package.name}/{cell.variant}", run)

@@ -17,7 +17,7 @@ from ci_mpi.errors import MachineryError
 from ci_mpi.execution import workdirs
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.options import Options
-from ci_mpi.inputs import named_files
+from ci_mpi.inputs import compilers, named_files
 from ci_mpi.inputs.cache import digest, fingerprint
 from ci_mpi.inputs.conda import Conda, Installation
 from ci_mpi.inputs.download import Downloader
@@ -25,7 +25,7 @@ from ci_mpi.inputs.sources import Fetched, Fetcher
 from ci_mpi.matrix.cell import Cell, Cuda, Package, Platform
 from ci_mpi.recipes import plan
 from ci_mpi.recipes.recipe import load
-from ci_mpi.runtimes.base import Runtime, Workspace
+from ci_mpi.runtimes.base import Mount, Runtime, Workspace
 from ci_mpi.runtimes.choice import runtime_for
 
 T = TypeVar("T")
@@ -105,6 +105,18 @@ class Provisioner:
 
         return self._once((cuda, platform.arch), get)
 
+    def compiler(self, cell: Cell) -> Installation | None:
+        """The cell's compiler, if it is one that ci-mpi installs."""
+        family, version, arch = cell.compiler.family, cell.compiler.version, cell.platform.arch
+        if not (family and version):
+            return None
+
+        def get() -> Installation:
+            with self._activity(cell.compiler.name):
+                return compilers.install(self._conda, family, version, arch)
+
+        return self._once((family, version, arch), get)
+
     def site(self, path: str) -> Installation:
         """Something that is installed on this machine."""
         real = Path(path).resolve()
@@ -120,18 +132,22 @@ class Provisioner:
     def probe(self, cell: Cell) -> dict[str, str]:
         """The platform's tools as this cell would find them. Names that start with # are for keys only."""
         runtime = self.platform(cell.platform).runtime
-        script = plan.probe(cell.package, runtime.setup, None if runtime.pinned else _searched(cell.package))
+        script = plan.probe(cell, runtime.setup, None if runtime.pinned else _searched(cell.package))
+        mounts = {}
+        if compiler := self.compiler(cell):
+            mounts["compiler"] = Mount(compiler.path, pinned=True)
+            script = sh.assignments({"COMPILER": str(compiler.path)}) + script
 
         def get() -> dict[str, str]:
             log = io.BytesIO()
             with workdirs.claim(self._options.cache, "probe") as place:
                 place.prepare(cell.platform.runtime)
-                with closing(runtime.open(Workspace(place.work))) as session:
+                with closing(runtime.open(Workspace(place.work, mounts))) as session:
                     ended = session.run(sh.assignments({"WORK": session.work}) + script, log, 300)
             output = log.getvalue().decode(errors="replace")
             facts = dict(re.findall(r"^ci-mpi: ([^=\s]+)=(.*)$", output, re.M))
             if not ended.ok or "#env" not in facts:
-                problem = f"platform {cell.platform.name} is not usable: {output.strip()[-1500:]}"
+                problem = f"platform {cell.axes.toolchain} is not usable: {output.strip()[-1500:]}"
                 raise MachineryError("image-failure" if cell.platform.image else "engine-failure", problem)
             return {name: value for name, value in facts.items() if value}
 

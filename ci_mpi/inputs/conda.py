@@ -1,4 +1,4 @@
-"""CUDA toolkits and ready-built MPIs from conda-forge, with no conda installed."""
+"""CUDA toolkits, compilers and ready-built MPIs from conda-forge, with no conda installed."""
 
 import os
 import platform
@@ -7,13 +7,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
+from typing import TYPE_CHECKING, Any
 
 from ci_mpi import disk
 from ci_mpi.errors import MachineryError
 from ci_mpi.inputs.cache import Cache, digest
+from ci_mpi.matrix import versions
 from ci_mpi.secrecy import without_credentials
 
+if TYPE_CHECKING:
+    import rattler
+
 _SUBDIRS = {"amd64": "linux-64", "x86_64": "linux-64", "arm64": "linux-aarch64", "aarch64": "linux-aarch64"}
+# Virtual packages, with the versions to assume where this machine isn't Linux and a container is the target.
+_OF_LINUX = {"__unix": "0", "__linux": "5.10", "__glibc": "2.28"}
 _CUDA = ("cuda-nvcc-impl", "cuda-cudart-dev", "cuda-driver-dev")
 
 
@@ -30,6 +37,12 @@ class Conda:
     offline: bool = False
 
     def cuda(self, version: str, arch: str | None) -> Installation:
+        if not versions.at_least(version, "12"):
+            advice = "Give an installed toolkit as {NAME: PATH}."
+            raise MachineryError(
+                "cuda-not-found", f"conda-forge's CUDA starts at 12.0, not {version}. {advice}"
+            )
+
         # Only NVIDIA's own packages: conda's libstdc++ would shadow the platform's.
         def wanted(name: str) -> bool:
             return name.startswith(("cuda-", "libnv", "cccl"))
@@ -37,14 +50,14 @@ class Conda:
         specs = [f"cuda-version={version}", *_CUDA]
         # UCX and libfabric want NVML's header, which some mirrors lack for some versions.
         choices = [[*specs, "cuda-nvml-dev"], specs]
-        return self._install(f"cuda-{version}", choices, arch, wanted, _lay_out_as_nvidia_does)
+        return self.install(f"cuda-{version}", choices, arch, wanted, _lay_out_as_nvidia_does)
 
     def package(self, spec: str, arch: str | None) -> Installation:
-        return self._install(
+        return self.install(
             "package", [[part.strip() for part in spec.split(";")]], arch, bool, lambda _: None
         )
 
-    def _install(
+    def install(
         self,
         label: str,
         choices: Sequence[Sequence[str]],
@@ -52,8 +65,7 @@ class Conda:
         wanted: Callable[[str], bool],
         finish: Callable[[Path], None],
     ) -> Installation:
-        specs, arch = choices[0], arch or platform.machine()
-        subdir = _SUBDIRS.get(arch, f"linux-{arch}")
+        specs, subdir = choices[0], subdir_of(arch)
         prefix = self.cache.plain / "toolkits" / f"{label}-{digest(subdir, *specs)[:8]}"
         complete = prefix / ".ci-mpi-complete"
         with disk.lock(self.cache.root / "locks" / prefix.name, self.stop):
@@ -80,7 +92,7 @@ class Conda:
                 specs,
                 gateway=rattler.Gateway(cache_dir=self.cache.root / "conda/index"),
                 platforms=[subdir, "noarch"],  # type: ignore[list-item]
-                virtual_packages=rattler.VirtualPackage.detect(),
+                virtual_packages=_virtual_packages(driver=prefix.name.startswith("package-")),
             )
             records = [record for record in records if wanted(record.name.normalized)]
             packages = self.cache.root / "conda/packages"
@@ -92,10 +104,34 @@ class Conda:
                 with suppress(rattler.exceptions.SolverError):
                     return asyncio.run(install(specs))
             return asyncio.run(install(choices[-1]))
+        except rattler.exceptions.SolverError as error:
+            problem = " ".join(str(error).split())[:300]
+            message = f"conda-forge has no {choices[0][0]} for {subdir}. Choose another version.\n{problem}"
+            raise MachineryError("missing-dependency", without_credentials(message)) from error
         except Exception as error:  # rattler's errors have no common base
             problem = " ".join(str(error).split())[:600]
             message = f"cannot install {choices[0][0]} from conda-forge: {problem}"
             raise MachineryError("download-failure", without_credentials(message)) from error
+
+
+def _virtual_packages(*, driver: bool) -> "list[rattler.GenericVirtualPackage]":
+    """What the target has. Without `driver`, this machine's GPU doesn't limit what can be compiled."""
+    import rattler
+
+    here = (package.into_generic() for package in rattler.VirtualPackage.detect())
+    found = {p.name.normalized: p for p in here if driver or p.name.normalized != "__cuda"}
+    build: Any = getattr(rattler, "BuildString", str)("0")  # older versions take plain text
+    for name, version in _OF_LINUX.items():
+        if name not in found:
+            found[name] = rattler.GenericVirtualPackage(
+                rattler.PackageName(name), rattler.Version(version), build
+            )
+    return list(found.values())
+
+
+def subdir_of(arch: str | None) -> str:
+    arch = arch or platform.machine()
+    return _SUBDIRS.get(arch, f"linux-{arch}")
 
 
 def _lay_out_as_nvidia_does(prefix: Path) -> None:

@@ -11,6 +11,13 @@ from ci_mpi.matrix import names, versions
 
 NO_CUDA = "none"
 DEFAULT_VARIANT = "default"
+SYSTEM = "system"  # the platform's own compiler
+# The compilers that are installed by version, and what each brings. The rest are the platform's.
+COMMANDS = {
+    "gcc": {"CC": "gcc", "CXX": "g++", "FC": "gfortran"},
+    "clang": {"CC": "clang", "CXX": "clang++"},
+    "icx": {"CC": "icx", "CXX": "icpx"},
+}
 RuntimeName = Literal["host", "docker", "apptainer", "ssh"]
 
 
@@ -21,12 +28,18 @@ class Axes(Struct, frozen=True):
     cuda: str = NO_CUDA
     variant: str = DEFAULT_VARIANT
     branch: str | None = None  # what a nightly follows
+    compiler: str = SYSTEM
+
+    @property
+    def toolchain(self) -> str:
+        """The platform with its compiler: the first part of the id."""
+        return self.platform if self.compiler == SYSTEM else f"{self.platform}+{self.compiler}"
 
     @property
     def id(self) -> str:
         cuda = "nocuda" if self.cuda == NO_CUDA else f"cuda-{self.cuda}"
         variant = "" if self.variant == DEFAULT_VARIANT else f"/{self.variant}"
-        return f"{self.platform}/{self.mpi}-{self.version}/{cuda}{variant}"
+        return f"{self.toolchain}/{self.mpi}-{self.version}/{cuda}{variant}"
 
     @property
     def values(self) -> dict[str, str]:
@@ -62,6 +75,15 @@ def _cuda_tags(axes: Axes) -> list[str]:
     return ["nocuda"] if axes.cuda == NO_CUDA else [f"cuda-{axes.cuda}", "cuda"]
 
 
+def _compiler_name(text: str) -> str:
+    return re.sub(rf"(?i)^({'|'.join(COMMANDS)})[-@ ]?(?=\d)", lambda typed: f"{typed[1].lower()}-", text)
+
+
+def _compiler_tags(axes: Axes) -> list[str]:
+    family, _, version = axes.compiler.partition("-")
+    return [axes.compiler, family] if version and family in COMMANDS else [axes.compiler]
+
+
 AXES = {
     axis.name: axis
     for axis in (
@@ -70,6 +92,7 @@ AXES = {
         Axis("version", lambda axes: [f"{axes.mpi}-{axes.version}", axes.version], versions.as_typed),
         Axis("cuda", _cuda_tags, _cuda_name, NO_CUDA, comparable=True),
         Axis("variant", lambda axes: [axes.variant], default=DEFAULT_VARIANT, comparable=True),
+        Axis("compiler", _compiler_tags, _compiler_name, SYSTEM, comparable=True),
     )
 }
 
@@ -126,6 +149,7 @@ class Package(Struct, frozen=True):
     branch: str | None = None
     configure: tuple[str, ...] = ()
     env: dict[str, str] = {}
+    sanitize: tuple[str, ...] = ()
     own_cell: CellSettings = CellSettings()  # of a dependency
     implied: bool = False  # a dependency that only another one's `with` asks for
     where: str = ""  # file:line, for messages
@@ -139,6 +163,14 @@ class Package(Struct, frozen=True):
 class Cuda(Struct, frozen=True):
     name: str
     path: str | None = None  # a site's toolkit; otherwise `name` is a version to install
+
+
+class Compiler(Struct, frozen=True):
+    name: str = SYSTEM
+    family: str | None = None  # with a version, one to install
+    version: str | None = None
+    commands: dict[str, str] = {}  # a site's own, by variable
+    setup: tuple[str, ...] = ()
 
 
 class Downstream(Struct, frozen=True):
@@ -161,11 +193,13 @@ class Cell(Struct, frozen=True):
     force: bool = False  # build even what upstream rules out
     stands_for: str | None = None  # the matrix's variant, when a candidate has replaced a dependency
     is_dependency: bool = False
+    compiler: Compiler = Compiler()
 
     @property
     def axes(self) -> Axes:
         package, cuda = self.package, self.cuda.name if self.cuda else NO_CUDA
-        return Axes(self.platform.name, package.name, package.version, cuda, self.variant, package.branch)
+        platform, compiler = self.platform.name, self.compiler.name
+        return Axes(platform, package.name, package.version, cuda, self.variant, package.branch, compiler)
 
     @property
     def id(self) -> str:

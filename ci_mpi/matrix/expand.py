@@ -9,13 +9,19 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ci_mpi.errors import UsageError, suggestion
-from ci_mpi.matrix import document, layers, names, packages, values
+from ci_mpi.matrix import compilers, document, layers, names, packages, values
 from ci_mpi.matrix.cell import AXES, DEFAULT_VARIANT, NO_CUDA, Axes, Cell, CellSettings, Cuda, Package
 from ci_mpi.matrix.document import reject
 from ci_mpi.matrix.packages import Catalogue
 from ci_mpi.matrix.spec import ExcludeSpec, ExtraSpec, MatrixSpec, PackageSpec, PlatformSpec, Settings
 
 MAX_CELLS = 100_000
+# What a variant with one of these names, and no settings of its own, means.
+_READY_VARIANTS = {
+    "asan": Settings(sanitize=("address",)),
+    "ubsan": Settings(sanitize=("undefined",)),
+    "sanitizers": Settings(sanitize=("address", "undefined")),
+}
 
 
 class Matrix:
@@ -29,10 +35,13 @@ class Matrix:
         self._platforms = values.renamed(platforms, lambda key: values.name(key, "a platform"))
         self.platforms = {key: values.platform(key, item, base) for key, item in self._platforms.items()}
         self.variants = values.renamed(spec.variants, lambda key: values.name(key, "a variant"))
-        self.variants = self.variants or {DEFAULT_VARIANT: Settings()}
+        self.variants = {
+            key: own if own.given else _READY_VARIANTS.get(key, own) for key, own in self.variants.items()
+        } or {DEFAULT_VARIANT: Settings()}
         self.mpis = self._catalogues(spec.mpi, Catalogue)
         self.dependencies = self._catalogues(spec.dependencies, packages.dependency)
         self.cudas = self._cudas()
+        self.compilers = compilers.listed(spec.compilers)
         self.rules = [Path(values.path(rules, base)) for rules in spec.rules]
         self._excludes = [_Exclude(item) for item in spec.exclude]
         self._downstream = [
@@ -76,7 +85,7 @@ class Matrix:
     def _check_size(self) -> None:
         if not self.platforms or not self.mpis:
             raise UsageError(f"{self.spec.where}: '{'mpi' if self.platforms else 'platforms'}' is empty")
-        each = len(self.platforms) * len(self.cudas) * len(self.variants)
+        each = len(self.platforms) * len(self.compilers) * len(self.cudas) * len(self.variants)
         total = each * sum(len(mpi.versions) + len(mpi.spec.nightly) for mpi in self.mpis.values())
         if total > MAX_CELLS:
             raise UsageError(f"{self.spec.where}: {total} cells are over the limit of {MAX_CELLS}")
@@ -103,8 +112,8 @@ class Matrix:
     def _product(self, package: Package, settings: Settings) -> Iterator[Cell]:
         for platform, variant in product(self.platforms, self.variants):
             common = self._cell(platform, package, settings, variant)
-            for cuda in self.cudas.values():
-                cell = self._with_downstream(replace(common, cuda=cuda))
+            for compiler, cuda in product(self.compilers.values(), self.cudas.values()):
+                cell = self._with_downstream(replace(common, cuda=cuda, compiler=compiler))
                 reasons = [exclude.reason for exclude in self._excludes if exclude.matches(cell.axes)]
                 yield replace(cell, skip=reasons[0]) if reasons else cell
 
@@ -113,19 +122,28 @@ class Matrix:
         return values.package_name(extra.mpi), values.version(extra.version)
 
     def _extra(self, extra: ExtraSpec, package: Package, settings: Settings) -> Cell:
-        platform, variant, variants = extra.platform, extra.variant, {DEFAULT_VARIANT, *self.variants}
+        platform, variant = extra.platform, extra.variant
+        variants = {DEFAULT_VARIANT, *self.variants, *_READY_VARIANTS}
         if platform not in self.platforms:
             reject(platform, f"there is no platform '{platform}'. {suggestion(platform, self.platforms)}")
         if variant not in variants:
             reject(variant, f"there is no variant '{variant}'. {suggestion(variant, variants)}")
         cuda = self.cudas.get(extra.cuda) or values.cuda(extra.cuda, self.base)
+        compiler = self.compilers.get(AXES["compiler"].spell(extra.compiler)) or compilers.named(
+            extra.compiler
+        )
         cell = self._cell(platform, package, settings, str(variant))
-        return self._with_downstream(replace(cell, cuda=cuda, force=extra.force))
+        return self._with_downstream(replace(cell, cuda=cuda, compiler=compiler, force=extra.force))
 
     def _cell(self, platform: str, package: Package, settings: Settings, variant: str) -> Cell:
         own = [self.mpis[package.name].spec, settings]
         top = Settings(uses=self.spec.uses, checks=self.spec.checks)
-        every = [top, self._platforms[platform], *own, self.variants.get(variant, Settings())]
+        every = [
+            top,
+            self._platforms[platform],
+            *own,
+            (_READY_VARIANTS | self.variants).get(variant, Settings()),
+        ]
         merged = self._merged(every)
         chosen = {name: self._used(platform, name, choice) for name, choice in merged.uses.items()}
         return Cell(
@@ -191,8 +209,9 @@ class Matrix:
             raise UsageError(f"{self.spec.where}: no MPI lists any versions")
         # What a nightly will find is not known yet, so any version may come.
         unlisted = [
-            Axes(platform, mpi.name, "", cuda, variant)
+            Axes(platform, mpi.name, "", cuda, variant, compiler=compiler)
             for mpi, platform, cuda, variant in product(following, self.platforms, self.cudas, self.variants)
+            for compiler in self.compilers
         ]
         for exclude in self._excludes:
             if not exclude.used and not any(exclude.matches(axes, any_version=True) for axes in unlisted):

@@ -20,6 +20,7 @@ def configured(
         package,
         configure=values.flags([flag for layer in layers for flag in layer.configure]),
         env=values.variables({key: value for layer in env for key, value in layer.env.items()}),
+        sanitize=tuple(sorted({str(name) for layer in env for name in layer.sanitize})),
         written=written | {f"checks.{key}": where(key) for layer in layers for key in layer.checks},
     )
 

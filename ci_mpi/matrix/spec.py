@@ -25,6 +25,7 @@ class BuildSettings(Section, frozen=True, kw_only=True):
 class Settings(BuildSettings, frozen=True, kw_only=True):
     """What may stand on a platform, an MPI, a version or a variant."""
 
+    sanitize: tuple[Literal["address", "undefined"], ...] = ()
     run_env: dict[str, str] = {}
     launcher: str | None = None
     timeout: float | None = None
@@ -41,6 +42,15 @@ class PlatformSpec(Settings, frozen=True, kw_only=True):
     setup: tuple[str, ...] = ()
     jobs: int | None = None
     gpu: bool | None = None
+
+
+class CompilerSpec(Section, frozen=True, kw_only=True):
+    """A site's own compiler."""
+
+    cc: str | None = None
+    cxx: str | None = None
+    fc: str | None = None
+    setup: tuple[str, ...] = ()
 
 
 class SourceSpec(Section, frozen=True, kw_only=True):
@@ -144,6 +154,7 @@ class MatrixSpec(Section, frozen=True, kw_only=True):
     mpi: dict[str, PackageSpec]
     platforms: dict[str, PlatformSpec] | None = None
     cuda: tuple[str | dict[str, str], ...] = ()
+    compilers: tuple[str | dict[str, CompilerSpec], ...] = ()
     variants: dict[str, Settings] = {}
     exclude: tuple[ExcludeSpec, ...] = ()
     extra: tuple[ExtraSpec, ...] = ()

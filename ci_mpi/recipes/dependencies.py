@@ -20,6 +20,7 @@ def dependency_cell(cell: Cell, package: Package) -> Cell:
         checks=own.checks,
         force=cell.force,
         is_dependency=True,
+        compiler=cell.compiler,
     )
 
 

@@ -1,6 +1,6 @@
 """The sh text that stands before a phase's command: its variables and environment.
 
-The runner sets the variables that hold paths: WORK, PREFIX, CUDA, and those named here.
+The runner sets the variables that hold paths: WORK, PREFIX, CUDA, COMPILER, and those named here.
 """
 
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Package
+from ci_mpi.recipes import compilers
 from ci_mpi.recipes.recipe import Option, load
 from ci_mpi.recipes.validation import cuda_version
 
@@ -58,13 +59,15 @@ def recipe_exports(tables: Iterable[Mapping[str, str]]) -> str:
     return "".join(f'export {name}="{value}"\n' for table in tables for name, value in table.items())
 
 
-def platform_lines(setup: Sequence[str]) -> str:
+def platform_lines(cell: Cell, setup: Sequence[str]) -> str:
+    """What makes the platform, with the cell's compiler."""
+    setup = [*setup, *compilers.setup(cell.compiler)]
     lines = "".join(
         f"{{ {line}\n}} || {{ echo 'ci-mpi: a set-up line failed'; exit 1; }}\n" for line in setup
     )
     return (
         f'{lines}set -e\nexport HOME="$WORK/home" TMPDIR="$WORK/tmp" LC_ALL=C\nmkdir -p "$HOME" "$TMPDIR"\n'
-    )
+    ) + compilers.exports(cell)
 
 
 def search_paths(prefix: str) -> str:
@@ -79,7 +82,7 @@ def search_paths(prefix: str) -> str:
 
 def for_building(cell: Cell, setup: Sequence[str]) -> str:
     gpu = cell.platform.gpu
-    text = platform_lines(setup) + f'SRC="$WORK/src" BUILD="$WORK/build" GPU={"yes" if gpu else "no"}\n'
+    text = platform_lines(cell, setup) + f'SRC="$WORK/src" BUILD="$WORK/build" GPU={"yes" if gpu else "no"}\n'
     # Recipes say `make`. MAKE picks another, and the runner may add arguments.
     text += 'make() { eval "command ${MAKE:-make} \\"\\$@\\" ${MAKE_ARGUMENTS-}"; }\n'
     if cell.cuda:
@@ -89,7 +92,8 @@ def for_building(cell: Cell, setup: Sequence[str]) -> str:
             text += sh.prepend("LD_LIBRARY_PATH", "$WORK/stubs")
     text += "".join(search_paths(variable(used, "PREFIX")) for used in cell.uses)
     text += recipe_exports(option.env for option in options(cell.package, cell))
-    return text + exports(cell.package.env, placeholders(cell))
+    text += exports(compilers.matrix_env(cell.package, cell.compiler), placeholders(cell))
+    return text + compilers.sanitizing(cell.package)
 
 
 def launcher(cell: Cell) -> str | None:
@@ -105,4 +109,4 @@ def for_running(cell: Cell) -> str:
         text += _SRUN if command.startswith("srun") else ""
         # In a downstream project PREFIX is that project's.
         text += f'export MPI_HOME="$PREFIX"\nlaunch() (PREFIX=$MPI_HOME; {command} "$@")\n'
-    return text + exports(cell.run_env, placeholders(cell))
+    return text + compilers.sanitizing_runs(cell.package) + exports(cell.run_env, placeholders(cell))

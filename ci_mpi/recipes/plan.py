@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Check, Downstream, Package
-from ci_mpi.recipes import environment
+from ci_mpi.recipes import compilers, environment
 from ci_mpi.recipes.environment import variable
 from ci_mpi.recipes.recipe import Recipe, Run, load
 from ci_mpi.recipes.steps import (
@@ -56,12 +56,13 @@ def program(name: str) -> str:
     return (Path(__file__).parent / "programs" / name).read_text()
 
 
-def probe(package: Package, setup: Sequence[str], searched: Sequence[str] | None) -> str:
+def probe(cell: Cell, setup: Sequence[str], searched: Sequence[str] | None) -> str:
     """With `searched`, it also fingerprints the headers and libraries there and in the usual places."""
     tools = ("CC", "CXX", "FC", "LD", "MAKE", "PATH", "CONFIG_SHELL", "LD_LIBRARY_PATH")
     # A placeholder, such as {cuda}, stands for a path that only the build has.
-    env = {k: value for k, value in package.env.items() if k in tools and not re.search(r"(?<!\$)\{", value)}
-    script = environment.platform_lines(setup) + environment.exports(env, {})
+    given = compilers.matrix_env(cell.package, cell.compiler)
+    env = {k: value for k, value in given.items() if k in tools and not re.search(r"(?<!\$)\{", value)}
+    script = environment.platform_lines(cell, setup) + environment.exports(env, {})
     if searched is None:
         return script + program("probe.sh")
     script += shlex.join(["set", "--", *searched])
@@ -149,6 +150,10 @@ def _verifying(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Verify]:
     if cell.cuda and recipe.cuda_built_in:
         cause = ("cuda-not-built", "cuda", f"CUDA was asked for, but {name} was built without it")
         yield VerifyCuda(phase="verify", prelude=prelude, command=recipe.cuda_built_in, cause=cause)
+    if "address" in cell.package.sanitize and not cell.package.installed:
+        # A build that ignores CC would pass every test with no sanitizer looking.
+        cause = ("sanitizer-not-built", "address", f"{name} was built without AddressSanitizer")
+        yield Verify(phase="verify", prelude=prelude, command='grep -rl __asan_ "$PREFIX"', cause=cause)
     commands = filter(None, (option.verify for option in environment.options(cell.package, cell)))
     yield from (Verify(phase="verify", prelude=prelude, command=command) for command in commands)
 
@@ -195,7 +200,9 @@ def _downstream(project: Downstream, cell: Cell, prelude: str, gpu: bool) -> Sui
         prelude += f'PREFIX="$WORK/{home}/prefix"\n' + environment.search_paths("PREFIX")
     applying = environment.options(package, cell)
     prelude += environment.recipe_exports(option.env | option.run_env for option in applying)
-    prelude += environment.exports(package.env, environment.placeholders(cell) | {"{mpi}": "MPI_PREFIX"})
+    prelude += environment.exports(
+        compilers.matrix_env(package, cell.compiler), environment.placeholders(cell) | {"{mpi}": "MPI_PREFIX"}
+    )
     # Another cell may have built it here, on the same MPI.
     building: list[Step] = [
         Prepare(phase=f"{name}-prepare", prelude=prelude, command=f'rm -rf "$WORK/{home}"')

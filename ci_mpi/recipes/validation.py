@@ -11,10 +11,13 @@ from ci_mpi.errors import suggestion
 from ci_mpi.matrix import versions
 from ci_mpi.matrix.cell import Cell, Cuda, Package
 from ci_mpi.matrix.document import idle
+from ci_mpi.recipes import compilers
 from ci_mpi.recipes.dependencies import dependency_cell
 from ci_mpi.recipes.recipe import load
 
 DEVICE_BUFFERS, TWO_NODES = "device-buffers", "two-nodes"
+# How host_config.h states a limit, and how far that number is beyond the newest version that it takes.
+_NVCC_LIMITS = {"gcc": (rb"#if __GNUC__ > (\d+)", 0), "clang": (rb"#if \(__clang_major__ >= (\d+)\)", 1)}
 PHASES = ("fetch", "prepare", "autogen", "configure", "make", "install", "verify", "smoke")
 
 
@@ -73,6 +76,8 @@ def _check_checks(cell: Cell) -> None:
 def _ruled_out(cell: Cell) -> str | None:
     if cell.cuda and cell.platform.arch in ("i386", "arm", "armhf", "armel"):
         return "there is no 32-bit CUDA"
+    if reason := compilers.ruled_out(cell):
+        return reason
     # Rules go by version, which a name such as `main` or `patched` doesn't tell.
     if cell.package.installed or not versions.release_of(cell.package.version):
         return None
@@ -89,16 +94,18 @@ def cuda_version(cuda: Cuda | None) -> str | None:
     return f"{number // 1000}.{number % 1000 // 10}" if number else None
 
 
-def gcc_too_new(package: Package, toolkit: Path, compiler: str) -> str | None:
+def too_new_for_nvcc(cell: Cell, toolkit: Path, compiler: str) -> str | None:
     """Why nvcc would refuse this compiler, by the toolkit's own header. `compiler` is like `gcc 14`."""
-    if not load(package.recipe).needs_nvcc or any(name.startswith("NVCC") for name in package.env):
+    packages = [cell.package, *(project.package for project in cell.downstream)]
+    building = [p for p in packages if load(p.recipe).needs_nvcc and not p.installed]
+    if all(any(name.startswith("NVCC") for name in cell.package.env | p.env) for p in building):
         return None
-    newest = _find(toolkit / "include/crt/host_config.h", rb"#if __GNUC__ > (\d+)")
-    found = re.fullmatch(r"gcc (\d+)", compiler)
-    if newest and found and int(found[1]) > newest:
-        return (
-            f"this CUDA's nvcc takes gcc up to {newest}, and the platform has {compiler} (--force builds it)"
-        )
+    family, _, number = compiler.partition(" ")
+    pattern, beyond = _NVCC_LIMITS.get(family, (b"", 0))
+    limit = _find(toolkit / "include/crt/host_config.h", pattern) if pattern else None
+    if limit and int(number) > limit - beyond:
+        has = f"{cell.axes.toolchain} has {compiler}"
+        return f"this CUDA's nvcc takes {family} up to {limit - beyond}, and {has} (--force builds it)"
     return None
 
 

@@ -131,7 +131,7 @@ class Store:
     def nearest(self, axes: Axes) -> Record | None:
         """The newest record of any version of this lineage: a guide to how long a build will take."""
         cuda_and_variant = "/".join(self._cell_directory(axes).parts[-2:])
-        found = self.root.glob(f"cells/{axes.platform}/{axes.mpi}-*/{cuda_and_variant}/[0-9]*")
+        found = self.root.glob(f"cells/{axes.toolchain}/{axes.mpi}-*/{cuda_and_variant}/[0-9]*")
         newest = max(found, key=lambda path: path.name, default=None)
         return self._decoded(newest / RECORD, _record) if newest else None
 

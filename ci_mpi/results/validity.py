@@ -11,7 +11,7 @@ import msgspec
 from ci_mpi.inputs import named_files
 from ci_mpi.inputs.cache import digest, file_digest
 from ci_mpi.matrix import values
-from ci_mpi.matrix.cell import Cell, Package
+from ci_mpi.matrix.cell import SYSTEM, Cell, Package
 from ci_mpi.recipes.recipe import load
 from ci_mpi.results.evidence import since_rebuild
 from ci_mpi.results.record import Record, new_run, this_machine
@@ -104,12 +104,14 @@ def settings_hash(cell: Cell) -> str:
         [(used.name, used.version, _package(used)) for used in cell.uses],
         [(d.package.name, d.package.version, _package(d.package), d.run) for d in cell.downstream],
     ]
+    if cell.compiler.name != SYSTEM:  # so that results from before there was this axis stand
+        settings.append([cell.compiler])
     return digest(msgspec.json.encode(settings).decode())[:16]
 
 
 def _package(package: Package) -> list[object]:
     installed = package.installed and os.path.basename(package.installed)
-    return [package.configure, package.env, installed, _recipe(package.recipe)]
+    return [package.configure, package.env, installed, _recipe(package.recipe), *package.sanitize]
 
 
 @cache

@@ -14,6 +14,7 @@ from threading import Event
 
 from ci_mpi import sh
 from ci_mpi.errors import MachineryError
+from ci_mpi.recipes.compilers import MODULES
 from ci_mpi.runtimes.base import TICK, Mount, Runtime, Session, Stream, Workspace
 
 # Every process of a build inherits this variable. It finds those that left the process group, as ranks do.
@@ -108,9 +109,7 @@ def _end_group(leader: int) -> None:
 class Host(Runtime):
     @property
     def setup(self) -> tuple[str, ...]:
-        # `module` is a shell function, which a new shell doesn't inherit.
-        modules = 'if [ -r "${MODULESHOME-}/init/sh" ]; then . "$MODULESHOME/init/sh"; fi'
-        return (modules, *self.platform.setup) if self.platform.setup else ()
+        return (MODULES, *self.platform.setup) if self.platform.setup else ()
 
     def check(self) -> None:
         if not shutil.which("tar"):

@@ -85,7 +85,14 @@ class Runner:
         for cell in (cell for cell in cells if not cell.skip):
             errands.setdefault(cell.platform, partial(self.provisioner.platform, cell.platform))
             projects = tuple(project.package.name for project in cell.downstream)
-            needs = (cell.package.name, cell.package.version, cell.cuda, cell.platform.arch, projects)
+            needs = (
+                cell.package.name,
+                cell.package.version,
+                cell.cuda,
+                cell.platform.arch,
+                projects,
+                cell.compiler.name,
+            )
             errands.setdefault(needs, partial(gather, cell, self.provisioner))
         return list(errands.values())
 

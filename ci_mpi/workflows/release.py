@@ -88,7 +88,7 @@ class Gate:
         axes, name = cell.axes, self.candidate.name
         if axes.mpi == name:
             return axes.lineage
-        return (axes.platform, axes.mpi, axes.version, axes.cuda, cell.stands_for or cell.variant)
+        return (axes.toolchain, axes.mpi, axes.version, axes.cuda, cell.stands_for or cell.variant)
 
     def run(self, runner: Runner, shard: Shard = Shard()) -> tuple[Comparison, list[Result]]:  # noqa: B008
         candidates = list({match.candidate.id: match.candidate for match in self._matches}.values())

@@ -4,7 +4,8 @@ from ci_mpi.matrix.cell import AXES, Axes
 from ci_mpi.matrix.expand import Matrix
 
 TYPED = {"platform": "b", "mpi": "Open MPI", "version": "v5.0.7", "cuda": "CUDA-12.4", "variant": "w"}
-CELL = Axes("b", "openmpi", "5.0.7", "12.4", "w")
+TYPED["compiler"] = "GCC15"
+CELL = Axes("b", "openmpi", "5.0.7", "12.4", "w", compiler="gcc-15")
 
 
 def cells(tmp_path, more):
@@ -21,7 +22,9 @@ def test_every_field_of_the_axes_has_its_row():
 
 @pytest.mark.parametrize("axis", AXES)
 def test_an_exclude_takes_any_axis_as_it_is_typed(tmp_path, axis):
-    found = cells(tmp_path, f"cuda: [none, 12.4]\nexclude: [{{{axis}: {TYPED[axis]}}}]")
+    found = cells(
+        tmp_path, f"cuda: [none, 12.4]\ncompilers: [system, gcc-15]\nexclude: [{{{axis}: {TYPED[axis]}}}]"
+    )
     assert [bool(cell.skip) for cell in found] == [c.axes.values[axis] == CELL.values[axis] for c in found]
 
 
@@ -30,5 +33,5 @@ def test_an_extra_takes_every_axis_as_it_is_typed(tmp_path):
 
 
 def test_lineage_and_tags():
-    assert CELL.lineage == ("b", "openmpi", "12.4", "w", "")
-    assert CELL.tags == ["b", "openmpi", "openmpi-5.0.7", "5.0.7", "cuda-12.4", "cuda", "w"]
+    assert CELL.lineage == ("b", "openmpi", "12.4", "w", "gcc-15", "")
+    assert CELL.tags == ["b", "openmpi", "openmpi-5.0.7", "5.0.7", "cuda-12.4", "cuda", "w", "gcc-15", "gcc"]

@@ -21,6 +21,7 @@ SCHEMA = json_schema()
 BASE = """
 platforms: {here: {}, box: {image: "debian:12"}, far: {ssh: far}}
 variants: {default: {}}
+compilers: [system, {mine: {cc: mycc}}]
 with: {hwloc: 1, pmix: 1, small: 1}
 checks: {mine: {run: "true"}}
 mpi:
@@ -49,6 +50,8 @@ SAMPLES = {
     "env": {"A": "b"},
     "run_env": {"A": "b"},
     "timeout": 7,
+    "sanitize": "address",
+    "compiler": "gcc-15",
     "with": {"libevent": "2.1"},
     "checks": {"added": {"run": "true"}},
     "sha256": "a" * 64,

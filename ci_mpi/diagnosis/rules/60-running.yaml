@@ -158,6 +158,12 @@ rules:
     often_survived: true
     match: '^Error: +(?P<message>.*)'
     preceded_by: '-{60}\n.*(?:Open MPI|PSM|WARNING).*(?:\n(?:[^-\n].*)?)*\z'
+  - class: sanitizer-report
+    explains: [runtime-crash, test-failure]
+    match:
+      - 'ERROR: \w+Sanitizer: (?:attempting |detected )?(?P<subject>memory leaks|[\w-]+)'
+      - '\S+:\d+:\d+: runtime error: (?P<subject>[a-z][a-z -]*[a-z])'
+    read_after: ['#\d+ 0x[0-9a-f]+ in (?P<detail>[A-Za-z]\w*)']
   - class: runtime-crash
     match:
       - '\*\*\* Process received signal \*\*\*'
@@ -173,7 +179,7 @@ rules:
       - 'Assertion failed(?: in file \S+ at line \d+)?: (?P<subject>.*)'
       - 'Program received signal (?P<subject>SIG\w+)|forrtl: (?:severe|error) \(\d+\): .*|Fortran runtime error: .*'
       - 'terminate called after throwing an instance of ''(?P<subject>[^'']+)'''
-      - 'ERROR: \w+Sanitizer: (?P<subject>[\w-]+)|\*\*\* (?:stack smashing|buffer overflow|glibc) detected'
+      - '\*\*\* (?:stack smashing|buffer overflow|glibc) detected'
       - '(?:free|malloc|munmap_chunk|realloc)\(\): (?:invalid|double free|corrupted)|^double free or corruption|^corrupted (?:size vs|double-linked)'
       - '(?:\*\*\* An error occurred in|Fatal error in) (?:P|internal_)?(?P<subject>MPI_\w+|[A-Z][a-z_]+:)'
       - '<<make>>: \*\*\* \[.*\] (?P<subject><<signal>>)'

@@ -290,6 +290,12 @@ classes:
   transport-error:
     meaning: Ranks start and can't exchange data
     hint: Try shared memory or TCP alone to find the transport at fault. Containers often forbid single-copy transfers.
+  sanitizer-report:
+    meaning: AddressSanitizer or UBSan finds a fault
+    hint: The first frames of the report show where. Add -g to CFLAGS for line numbers.
+  sanitizer-not-built:
+    meaning: A sanitizer was asked for, and nothing that was installed has it
+    hint: The build ignored CC, which carries -fsanitize. Look for a configure flag that names another compiler.
   runtime-crash:
     meaning: A program or rank dies
     hint: Run it again under a debugger, or build with -g and read the backtrace.

@@ -24,10 +24,10 @@ for other in cmake autoconf automake; do has $other && tool $other $other; done
 say libc "$(getconf GNU_LIBC_VERSION 2>/dev/null || ldd --version 2>&1 | sed -n '/^Version/p')"
 say shell "${CONFIG_SHELL:-$(readlink /bin/sh 2>/dev/null || echo sh)}"
 say '#shell' "$(cksum <"${CONFIG_SHELL:-/bin/sh}" 2>/dev/null)"
-printf '%s\n' '#if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER' 'gcc __GNUC__' '#endif' \
-  'bits __SIZEOF_POINTER__' >probe.c
+printf '%s\n' '#if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER' 'gcc __GNUC__' \
+  '#elif defined __clang__' 'clang __clang_major__' '#endif' 'bits __SIZEOF_POINTER__' >probe.c
 $cc -E probe.c >probe.i 2>/dev/null
-say '#gcc' "$(grep '^gcc' probe.i)"
+say '#gcc' "$(grep -E '^(gcc|clang) ' probe.i)"
 say '#pointer' "$(sed -n 's/^bits //p' probe.i)"
 say gpu "$(nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null | sed -n '/, [0-9]/{p;q;}')"
 # What a set-up line exports may steer the build.

@@ -29,7 +29,7 @@ MARKS = {
     "fixed": "\u25b2",
 }
 _COLOURS = 8  # of phases, in report.css
-_AXES = ("platform", "mpi", "version", "cuda", "variant")
+_AXES = ("platform", "compiler", "mpi", "version", "cuda", "variant")
 
 
 def environment() -> jinja2.Environment:

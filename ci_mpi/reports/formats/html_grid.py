@@ -1,4 +1,4 @@
-"""Laying the cells out by their axes: platforms and variants down, versions and CUDA across."""
+"""Laying the cells out by their axes: platforms, compilers and variants down, versions and CUDA across."""
 
 import math
 from collections import defaultdict
@@ -44,7 +44,7 @@ def grids(report: Report) -> list[Grid]:
         site = cell.record.site if cell.record and len(sites[axes.platform]) > 1 else ""
         qualifiers = ("" if axes.variant == DEFAULT_VARIANT else axes.variant, site and f"on {site}")
         column = places.setdefault((axes.mpi, axes.version, cell.side or ""), {}).setdefault(axes.cuda, {})
-        column.setdefault((axes.platform, " ".join(filter(None, qualifiers))), []).append(cell)
+        column.setdefault((axes.toolchain, " ".join(filter(None, qualifiers))), []).append(cell)
     groups: list[dict[Package, list[str]]] = []
     for package, toolkits in places.items():
         if not groups or sum(map(len, groups[-1].values())) + len(toolkits) > _MOST_COLUMNS - _NAME_COLUMNS:

@@ -55,9 +55,9 @@ def _subject(report: Report) -> str:
     worst = next((finding for finding in report.findings if finding.tone in ("bad", "unsure")), None)
     cells = worst.cells if worst else report.tested
     versions = listed((f"{cell.axes.mpi} {cell.axes.version}" for cell in cells), 2) or report.title
-    platforms = listed((cell.axes.platform for cell in cells), 3)
+    platforms = listed((cell.axes.toolchain for cell in cells), 3)
     if not worst:
-        passing = listed((c.axes.platform for c in cells if c.state == "passed"), 3)
+        passing = listed((c.axes.toolchain for c in cells if c.state == "passed"), 3)
         what = f"passes on {passing}" if passing else "nothing passed"
     elif worst.failure and (record := worst.witness.record) and record.phase:
         verb = "fails" if record.status == "failed" else "could not run"

@@ -28,7 +28,7 @@ class _Area:
 
 
 def _areas(cache: Cache) -> list[_Area]:
-    toolkit = r"(cuda-[\d.]+|package)-[0-9a-f]{8}"
+    toolkit = r"((cuda|gcc|clang|icx)-[\d.]+|package)-[0-9a-f]{8}"
     return [
         _Area("source", cache.root / "sources", r"[0-9a-f]{64}\.tar"),
         _Area("toolkit", cache.plain / "toolkits", toolkit, lambda path: path / ".ci-mpi-complete"),
