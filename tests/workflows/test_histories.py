@@ -44,16 +44,19 @@ MATRIX = "variants: {a: {}, b: {configure: --b}}\nrules: [rules.yaml]\nmpi: {m: 
 @dataclass(frozen=True)
 class Behaviour:
     build: str | None = None  # the message that it fails with
-    races: bool = False  # and then only every other time
+    races: int | None = None  # and then only in its odd (1) or its even (0) builds
     failures: int = 0  # of its test, in every ten attempts
 
     @property
     def is_deterministic(self):
-        return not (self.build and self.races) and self.failures in (0, 10)
+        return not (self.build and self.races is not None) and self.failures in (0, 10)
 
 
 BEHAVIOURS = st.builds(
-    Behaviour, st.sampled_from([None, None, None, *MESSAGES]), st.booleans(), st.sampled_from([0, 0, 3, 10])
+    Behaviour,
+    st.sampled_from([None, None, "widget", *MESSAGES]),
+    st.sampled_from([None, None, 0, 1]),
+    st.sampled_from([0, 0, 3, 10]),
 )
 
 
@@ -103,7 +106,7 @@ class ScriptedRunner(Runner):
         if place in self.errors:
             return failed(classify.stated("disk-full", None, "the disk is full"), "make")
         self.counts[place] += 1
-        if not behaviour.build or (behaviour.races and self.counts[place] % 2 == 0):
+        if not behaviour.build or behaviour.races not in (None, self.counts[place] % 2):
             return Outcome(status="passed")
         (logs / "make.log").write_text(MESSAGES[behaviour.build] + "\n")
         rules = self.options.rules
@@ -119,6 +122,7 @@ class ScriptedRunner(Runner):
 
 
 PLACES = [(version, variant) for version in VERSIONS for variant in VARIANTS]
+RULES = st.sampled_from([RULE, "rules: []"])
 ERRORS = st.sets(st.sampled_from(PLACES), max_size=1)
 
 
@@ -172,8 +176,9 @@ class Histories(RuleBasedStateMachine):
         assert RANK[again.verdict] >= RANK[first.verdict]
         assert compare(self.project(), "m@1", "m@2").verdict == again.verdict
 
-    @rule(version=st.sampled_from(VERSIONS), errors=ERRORS)
-    def run_and_type_it_again(self, version, errors):
+    @rule(version=st.sampled_from(VERSIONS), errors=ERRORS, rules=RULES)
+    def run_and_type_it_again(self, version, errors, rules):
+        self.change_the_rules(rules)
         project, found = self.project(), []
         before = compare(project, "m@1", "m@2").verdict
         for _ in range(2):
@@ -202,7 +207,7 @@ class Histories(RuleBasedStateMachine):
         for directory in shards:
             shutil.copytree(directory, self.root / "results", dirs_exist_ok=True)
 
-    @rule(text=st.sampled_from([RULE, "rules: []"]))
+    @rule(text=RULES)
     def change_the_rules(self, text):
         (self.root / "rules.yaml").write_text(text)
 
@@ -210,7 +215,7 @@ class Histories(RuleBasedStateMachine):
     def nightly_agrees_with_release(self):
         # A night builds the baseline twice, and so knows more of one that races.
         if self.was_compared_with_nightly or any(
-            b.build and b.races for (v, _), b in self.behaviours.items() if v == "1"
+            b.build and b.races is not None for (v, _), b in self.behaviours.items() if v == "1"
         ):
             return
         self.was_compared_with_nightly = True
@@ -237,5 +242,5 @@ class Histories(RuleBasedStateMachine):
 
 test_histories = Histories.TestCase
 test_histories.settings = settings(
-    max_examples=60, stateful_step_count=10, deadline=None, derandomize=True, database=None
+    max_examples=100, stateful_step_count=10, deadline=None, derandomize=True, database=None
 )
