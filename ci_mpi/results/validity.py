@@ -69,7 +69,9 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
 
 def reusable(cell: Cell, history: History, today: Today, policy: Policy, store: Store) -> Record | None:
     """The stored result that spares the cell a build. The newest counts, so no pass hides a later failure."""
-    valid = since_rebuild([record for record in history.records if not outdated(record, today)])
+    standing = [record for record in history.records if not outdated(record, today)]
+    # What the machine cut short is done again, since an earlier result didn't do for whoever asked.
+    valid = since_rebuild(standing) if standing and standing[-1].is_real else []
     last = next((r for r in reversed(valid) if r.clean or not policy.wants_clean(cell)), None)
     if history.gap or not (last and policy.accepts(cell, last.built, last.clean) and store.is_whole(last)):
         return None

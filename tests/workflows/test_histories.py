@@ -242,5 +242,10 @@ class Histories(RuleBasedStateMachine):
 
 test_histories = Histories.TestCase
 test_histories.settings = settings(
-    max_examples=100, stateful_step_count=10, deadline=None, derandomize=True, database=None
+    max_examples=100,
+    stateful_step_count=10,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    phases=["generate"],
 )
