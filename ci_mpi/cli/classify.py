@@ -43,9 +43,12 @@ def _shown(path: str) -> str:
 def _diagnose(path: str, args: argparse.Namespace) -> Failure | None:
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb", closefd=path != "-") as stream:
-            return diagnose_stream(stream, build_dir=args.build_dir, mpi=args.mpi, rules=args.rules or ())
+            return diagnose_stream(
+                stream, build_dir=args.build_dir, mpi=args.mpi, rules=args.rules or (), against=args.against
+            )
     except READ_ERRORS as error:
-        raise UsageError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+        named = getattr(error, "filename", None) or " or ".join(map(str, filter(None, (path, args.against))))
+        raise UsageError(f"cannot read {named}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def _report(path: str, failure: Failure | None) -> Iterator[str]:

@@ -134,6 +134,9 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     classify.add_argument(
         "--rules", type=Path, action="append", default=[], metavar="FILE", help="more rules"
     )
+    classify.add_argument(
+        "--against", type=Path, metavar="GOOD", help="a log of the same build when it passed"
+    )
     classify.add_argument("--mpi", metavar="NAME", help="give hints for this MPI")
     classify.add_argument("--build-dir", type=Path, metavar="DIR", help="where to look for config.log")
     _project(classify)

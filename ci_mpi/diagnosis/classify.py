@@ -15,6 +15,7 @@ from ci_mpi.diagnosis.evidence import gather
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.diagnosis.hints import Situation, hint_for, workarounds
 from ci_mpi.diagnosis.lines import printable
+from ci_mpi.diagnosis.passing_log import PassingLog
 from ci_mpi.diagnosis.probes import cmake_probe, configure_probe
 from ci_mpi.diagnosis.reading import decompressed
 from ci_mpi.diagnosis.root_cause import CHECK_FAILED, TEXT_LIMIT, CauseFinder, underlying
@@ -34,12 +35,13 @@ def diagnose(
     rules: Sequence[Path] = (),
     infer: bool = True,
     where: Situation | None = None,
+    against: Path | None = None,
 ) -> Failure | None:
     """The root cause, or None if nothing failed. With `failed`, the caller knows that something did.
 
     `build_dir` is searched for configure's and CMake's logs. `roots` are prefixes to strip from locations.
     Without `infer`, only a rule that knows the exact message gives a class. `where` tells more than `mpi`
-    does, for the hint's sake.
+    does, for the hint's sake. `against` is a log of the same build when it passed.
     """
     with log.open("rb") as stream:
         return diagnose_stream(
@@ -51,6 +53,7 @@ def diagnose(
             rules=rules,
             infer=infer,
             where=where,
+            against=against,
         )
 
 
@@ -64,12 +67,21 @@ def diagnose_stream(
     rules: Sequence[Path] = (),
     infer: bool = True,
     where: Situation | None = None,
+    against: Path | None = None,
 ) -> Failure | None:
     book = rulebook.load(rules)
+    passing = None
+    if against:
+        with against.open("rb") as good:
+            passing = PassingLog(good)
     exact = CauseFinder(
-        book, where or Situation(mpi), [posixpath.normpath(root) for root in roots], infer=False
+        book,
+        where or Situation(mpi),
+        [posixpath.normpath(root) for root in roots],
+        infer=False,
+        passing=passing,
     )
-    evidence = gather(book, decompressed(stream), failed=failed)
+    evidence = gather(book, decompressed(stream), failed=failed, passing=passing)
     unaided = exact.root_cause(evidence, failed=failed)
     failure = dataclasses.replace(exact, infer=infer).root_cause(evidence, failed=failed)
     # Words are no reason to leave the check's own output unread: it may show the machine's fault.

@@ -9,6 +9,7 @@ from typing import IO
 
 from ci_mpi.diagnosis.lines import LogLine
 from ci_mpi.diagnosis.matching import RuleMatch, plays, rule_matches
+from ci_mpi.diagnosis.passing_log import PassingLog
 from ci_mpi.diagnosis.reading import Reader
 from ci_mpi.diagnosis.rulebook import UNKNOWN, Role, Rulebook
 
@@ -200,11 +201,14 @@ def _first_of_run(near: list[RuleMatch]) -> RuleMatch:
     return chosen
 
 
-def gather(book: Rulebook, stream: IO[bytes], *, failed: bool, first_line: int = 1) -> Evidence:
+def gather(
+    book: Rulebook, stream: IO[bytes], *, failed: bool, first_line: int = 1, passing: PassingLog | None = None
+) -> Evidence:
     evidence, reader = Evidence(book), Reader(stream, first_line)
     for passage in reader.passages(evidence.of_interest, evidence.is_moot):
         for found in rule_matches(book, passage):
-            evidence.add(found)
+            if not (passing and passing.excuses(found)):
+                evidence.add(found)
             if len(evidence.causes) >= _ENOUGH:
                 return evidence
     evidence.tail = reader.tail

@@ -22,6 +22,10 @@ _RULED = re.compile(r"\s*[-=]{40,}\s*")
 _LEAD_IN = 8
 
 
+def complains(line: LogLine) -> bool:
+    return bool(_COMPLAINT.search(line.text)) and not _HARMLESS.search(line.text)
+
+
 def inferred_class(book: Rulebook, found: RuleMatch) -> tuple[str, dict[str, str]] | None:
     """The class and groups of the first `wording` rule that fits the whole message."""
     text = fold_quotes(" ".join(word for line in _message(found) for word in line.text.split()))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
@@ -14,7 +15,8 @@ from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.diagnosis.hints import Situation, hint_for
 from ci_mpi.diagnosis.inference import inferred_class, likely_lines, reason_before
 from ci_mpi.diagnosis.lines import LogLine
-from ci_mpi.diagnosis.matching import RuleMatch
+from ci_mpi.diagnosis.matching import RuleMatch, plays
+from ci_mpi.diagnosis.passing_log import PassingLog
 from ci_mpi.diagnosis.rulebook import UNKNOWN, Rule, Rulebook
 from ci_mpi.diagnosis.signature import signature
 
@@ -47,12 +49,17 @@ class CauseFinder:
     where: Situation
     roots: Sequence[str]
     infer: bool
+    passing: PassingLog | None = None
 
     def root_cause(self, evidence: Evidence, *, failed: bool) -> Failure | None:
         # A bare "it failed" yields to any line that says how. An error at a place in the source doesn't.
         causes = [f for f in evidence.causes if f.cause != UNKNOWN or "file" in f.groups] or evidence.causes
         if not causes:
-            return self._unexplained(evidence) if failed or evidence.trailers else None
+            return (
+                self._unexplained(evidence)
+                if failed or evidence.trailers or self._ends_badly(evidence)
+                else None
+            )
         first = causes[0]
         root = self._failure(first)
         if first.cause == "test-failure":  # A test's own output follows the word that it failed.
@@ -102,7 +109,9 @@ class CauseFinder:
         trailer = evidence.trailers[0] if evidence.trailers else None
         lines = trailer.nearby if trailer else evidence.tail
         nearest, complaint = likely_lines(self.book, trailer, lines)
-        best = complaint or nearest
+        news = self._first_news(trailer, evidence)
+        best = news or complaint or nearest
+        lines = lines if best in lines else evidence.tail
         if best is None or nearest is None:
             return Failure(cause=UNKNOWN, signature=signature(UNKNOWN), hint=self.book.classes[UNKNOWN].hint)
         target = trailer.groups.get("target", "") if trailer else ""
@@ -114,8 +123,34 @@ class CauseFinder:
         )
         marks = filter(None, [target, nearest.text if its_own else ""])
         return replace(
-            self._failure(found), signature=signature(UNKNOWN, *marks), excerpt=_excerpt(evidence.tail)
+            self._failure(found),
+            signature=signature(UNKNOWN, *marks),
+            excerpt=_excerpt(lines[max(0, lines.index(best) - 6) :][:20] if news else evidence.tail),
         )
+
+    def _first_news(self, trailer: RuleMatch | None, evidence: Evidence) -> LogLine | None:
+        if not self.passing:
+            return None
+        if trailer is None:
+            lines = evidence.tail
+        elif trailer.rule.role == "header":
+            lines = list(
+                itertools.takewhile(lambda line: not plays(self.book, "trailer", line), trailer.after)
+            )
+        elif trailer.line in evidence.tail:  # which reaches further back
+            lines = max(trailer.before, evidence.tail[: evidence.tail.index(trailer.line)], key=len)
+        else:
+            lines = trailer.before
+        complaint, last_words = self.passing.first_news(self.book, lines)
+        return complaint or last_words
+
+    def _ends_badly(self, evidence: Evidence) -> bool:
+        """Nothing says that it failed, but it stops on a complaint that the passing log doesn't have."""
+        last = [line for line in evidence.tail if line.text.strip()][-3:]
+        if not (self.passing and last) or self.passing.has(last[-1]):
+            return False
+        went_on = any(plays(self.book, role, last[-1]) for role in ("progress", "finished"))
+        return not went_on and self.passing.first_news(self.book, last)[0] is not None
 
     def _signature(self, found: RuleMatch) -> str:
         detail = found.groups.get("detail", "")

@@ -29,6 +29,9 @@ class Cache:
         """Runs share this lock. Only a `prune` that gets it alone removes what builds read."""
         return self.root / "locks" / "in-use"
 
+    def source(self, name: str) -> Path:
+        return self.root / "sources" / f"{name}.tar"
+
     @cached_property
     def plain(self) -> Path:
         """For what builds see by path."""

@@ -68,7 +68,7 @@ class Fetcher:
         raise MachineryError(problems[-1].cause, "; ".join(map(str, problems)))
 
     def _archive(self, name: str) -> Path:
-        return self.cache.root / "sources" / f"{name}.tar"
+        return self.cache.source(name)
 
     def _local(self, source: Source) -> Fetched:
         path = Path(source.location)

@@ -70,6 +70,10 @@ class ReportedCell:
         directory = self.status.directory
         return log_path(directory, name, outcome.run if outcome else None) if directory else None
 
+    def log_of_phase(self, name: str) -> Path | None:
+        directory, phases = self.status.directory, self.record.phases if self.record else ()
+        return next((log_path(directory, one.log) for one in phases if directory and one.name == name), None)
+
     @cached_property
     def _outcomes(self) -> dict[object, Outcome]:
         failed = [(one, one.failure) for one in self.record.failures if one.failure] if self.record else []

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import logs
 from ci_mpi.reports.cells import TONES, CellIndex, ReportedCell, Tone
 from ci_mpi.reports.escaping import block
-from ci_mpi.reports.wording import headline, listed
+from ci_mpi.reports.wording import headline, listed, more
 from ci_mpi.results.record import Record
 
 _AFTER_A_PASS = (["repro"], ["run", "--rebuild"])
@@ -28,6 +28,27 @@ class ReportedFinding:
     options: tuple[str, ...]  # that its commands repeat
     change: Change | None = None
     against: tuple[str, ...] = ()  # its baselines, where the comparison has several
+    baseline: ReportedCell | None = None  # the witness's
+    changed: dict[str, list[str]] = field(default_factory=dict)  # near the fault, by what changed
+
+    def contrasted(self) -> "ReportedFinding":
+        """With what the baseline's passing logs and its source add."""
+        from ci_mpi.reports import near_fault
+
+        if not (self.failure and self.baseline):
+            return self
+        failure = near_fault.relocated(self.failure, self.witness, self.baseline)
+        return replace(
+            self, failure=failure, changed=near_fault.changes(failure, self.witness, self.baseline)
+        )
+
+    def changed_lines(self, most: int) -> list[str]:
+        """At most so many of each sort."""
+        parts = (
+            (f"changed {label}:", *lines[:most], *more(lines, most, "line"))
+            for label, lines in self.changed.items()
+        )
+        return [line for part in parts for line in part]
 
     @property
     def tone(self) -> Tone:
@@ -58,7 +79,7 @@ class ReportedFinding:
         lines = lines or logs.tail(self.witness.status, self.log, most)
         at = next((n for n, text in enumerate(lines) if stated and stated in text), len(lines))
         start = max(0, min(at - most // 3, len(lines) - most))
-        return lines[start : start + most]
+        return [logs.shortened(line) for line in lines[start : start + most]]
 
     def facts(self, most: int) -> dict[str, str]:
         """What is known of it, by label, with lists cut to `most` items."""
@@ -122,7 +143,7 @@ def of_change(change: Change, index: CellIndex, several: bool, options: tuple[st
     tests = (change.test,) if change.test else ()
     against = tuple(pair.against for pair in change.pairs) if several else ()
     return ReportedFinding(
-        change.kind, change.summary, cells, witness, change.failure, tests, options, change, against
+        change.kind, change.summary, cells, witness, change.failure, tests, options, change, against, baseline
     )
 
 

@@ -13,6 +13,8 @@ from ci_mpi.reports.findings import ReportedFinding, by_cause, of_change
 from ci_mpi.reports.wording import cuda_tally, listed, tally
 from ci_mpi.results.outcome import TestResult
 
+_CONTRASTED = 3  # regressions that are set beside their baseline, which means reading logs and sources
+
 
 @dataclass(frozen=True)
 class Report:
@@ -50,7 +52,9 @@ class Report:
         uncompared = [cell for cell in self.cells if not cell.side and package(cell) not in baselines]
         found += by_cause(uncompared, self.options)
         kinds = list(TONES)
-        return sorted(found, key=lambda finding: (kinds.index(finding.kind), -len(finding.cells)))
+        found.sort(key=lambda finding: (kinds.index(finding.kind), -len(finding.cells)))
+        first = [one.contrasted() if one.kind == "regression" else one for one in found[:_CONTRASTED]]
+        return first + found[_CONTRASTED:]
 
     @cached_property
     def findings_of(self) -> dict[ReportedCell, list[ReportedFinding]]:

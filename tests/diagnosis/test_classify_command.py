@@ -8,10 +8,16 @@ from ci_mpi.cli.classify import main
 from ci_mpi.errors import UsageError
 
 
-def run(*logs, as_json=False):
+def run(*logs, as_json=False, against=None):
     return main(
         argparse.Namespace(
-            logs=list(map(str, logs)), rules=[], matrix=None, mpi=None, build_dir=None, json=as_json
+            logs=list(map(str, logs)),
+            rules=[],
+            matrix=None,
+            mpi=None,
+            build_dir=None,
+            json=as_json,
+            against=against,
         )
     )
 

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ci_mpi import __version__
 from ci_mpi.matrix.versions import order
-from ci_mpi.reports import escaping, wording
+from ci_mpi.reports import escaping, logs, wording
 from ci_mpi.reports.cells import TONES
 from ci_mpi.reports.formats.html_cell import HtmlCell, address
 from ci_mpi.reports.formats.html_grid import grids
@@ -73,6 +73,7 @@ def render(report: Report, output: Path | None = None) -> str:
         address=lambda path: address(path, base),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        shortened=logs.shortened,
         tones=TONES,
         marks=MARKS,
         wording=wording,

@@ -7,6 +7,7 @@ import msgspec
 
 from ci_mpi.comparison.outcome import Change, Note
 from ci_mpi.reports.cells import ReportedCell
+from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.model import Report
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.results.record import Record
@@ -18,6 +19,7 @@ _ESCAPED = re.compile(r"[^\x00-\x7e]|(?<=##)\[")  # controls among them, and Git
 def render(report: Report) -> str:
     document: dict[str, object] = {"title": report.title}
     if comparison := report.comparison:
+        told = {id(finding.change): finding for finding in report.findings}
         document |= {
             "verdict": comparison.verdict,
             "reason": comparison.reason,
@@ -25,7 +27,7 @@ def render(report: Report) -> str:
             "baselines": comparison.baselines,
             "sources": comparison.sources,
             "not_covered": comparison.not_covered,
-            "changes": [_change(change) for change in comparison.changes],
+            "changes": [_change(change, told[id(change)]) for change in comparison.changes],
             "notes": [_note(note) for note in comparison.notes],
         }
     document |= {"cells": [_cell(cell) for cell in report.cells], "warnings": report.warnings}
@@ -38,15 +40,16 @@ def _escape(match: re.Match[str]) -> str:
     return r"\u005b" if match[0] == "[" else json.dumps(match[0])[1:-1]
 
 
-def _change(change: Change) -> dict[str, object]:
+def _change(change: Change, finding: ReportedFinding) -> dict[str, object]:
     return {
         "kind": change.kind,
         "cells": change.cells,
         "summary": change.summary,
-        "failure": change.failure,
+        "failure": finding.failure,
         "test": change.test,
         "details": change.details,
         "differences": change.differences,
+        "changed": finding.changed,
         "pattern": change.pattern,
         "sibling": change.sibling,
         "against": list(dict.fromkeys(pair.against for pair in change.pairs)),

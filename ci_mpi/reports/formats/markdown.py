@@ -62,6 +62,7 @@ class _Page:
         if finding.log_name:
             yield f"- **log:** {self.code(finding.log_name)}"
         yield from self.fenced(finding.excerpt(self.budget.excerpt))
+        yield from self.fenced(finding.changed_lines(2 * self.budget.excerpt), "diff")
         yield from self.details(finding.details)
         yield from self.fenced(finding.commands, "sh")
 

@@ -87,6 +87,8 @@ def _finding(number: int, finding: ReportedFinding, budget: Budget) -> Iterator[
         yield from (f"    {name}: {value}" for name, value in list(evidence.environment.items())[:20])
     if excerpt := finding.excerpt(budget.excerpt):
         yield from ("", f"  From {finding.log_name or 'the log'}:", *(f"    {line}" for line in excerpt))
+    if finding.changed:
+        yield from ("", *(f"  {line}" for line in finding.changed_lines(2 * budget.excerpt)))
 
 
 def _notes(report: Report, budget: Budget) -> Iterator[str]:

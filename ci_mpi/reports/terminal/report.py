@@ -63,6 +63,8 @@ def _findings(report: Report, budget: Budget) -> Iterator[Line]:
             yield _fact(label, text)
         for text in finding.excerpt(budget.excerpt):
             yield [("  | ", "dim"), (escaping.line(text.expandtabs(), budget.width), "")]
+        for text in finding.changed_lines(budget.excerpt) if budget.excerpt > 1 else ():
+            yield [(f"  {escaping.line(text.expandtabs(), budget.width)}", "")]
         yield from _details(finding.details, budget.details, budget)
         if finding.log:
             yield _fact("log", logs.with_line(finding.log, finding.failure))
@@ -84,7 +86,7 @@ def _findings(report: Report, budget: Budget) -> Iterator[Line]:
 def _closing(report: Report, budget: Budget) -> Iterator[Line]:
     found = report.findings
     yield []
-    trimmed = len(found) > budget.findings or any(len(f.details) > budget.details for f in found)
+    trimmed = len(found) > budget.findings or any(f.changed or len(f.details) > budget.details for f in found)
     if comparison := report.comparison:
         for note in comparison.notes[: budget.brief]:
             cells = f"  {_where(note.cells)}"
