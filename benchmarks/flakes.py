@@ -29,7 +29,7 @@ def trial(flaky: set[str]) -> str:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         shutil.copy(PROJECT / "recipe.yaml", root)
-        (root / "matrix.yaml").write_text(MATRIX)
+        (root / "matrix.yaml").write_text(MATRIX + "speed: off\n")
         for version in ("1.0.0", "1.0.1"):
             tree = shutil.copytree(PROJECT, root / f"tiny-{version}")
             if version in flaky:

@@ -84,7 +84,9 @@ class Lab:
         return path
 
     def matrix(self, text):
-        return self.write("matrix.yaml", text)
+        """Speed is measured only where a test names the key."""
+        text = textwrap.dedent(text)
+        return self.write("matrix.yaml", text if "speed:" in text else f"{text}\nspeed: off\n")
 
     def tiny_matrix(self, *versions, more="", platforms="{host: {}}"):
         """A matrix of the tiny MPI. Versions that have no tarball yet get a sound one."""

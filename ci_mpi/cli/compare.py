@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ci_mpi.cli import output
-from ci_mpi.cli.arguments import project_of
+from ci_mpi.cli.arguments import project_of, runner_of
 from ci_mpi.errors import UsageError
 from ci_mpi.workflows import compare
 
@@ -15,5 +15,12 @@ def main(args: Namespace) -> int:
     output.check_outputs(args)
     base, candidate = (args.base, args.candidate) if args.base else compare.newest_two(project)
     comparison = compare.compare(project, base, candidate, args.cells)
+    if untimed := compare.untimed(project, comparison):
+        from ci_mpi.workflows.speed import Stopwatch
+
+        with runner_of(Namespace(offline=True), project) as runner:
+            for cells, records in untimed:
+                Stopwatch(runner, project.expectations.speed).measure(cells, records)
+        comparison = compare.compare(project, base, candidate, args.cells)
     output.present(output.compared(comparison, project), args)
     return comparison.exit_status

@@ -1,14 +1,15 @@
 """What a verdict didn't examine."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ci_mpi.comparison.outcome import Pair, Scope
+from ci_mpi.comparison.speed import Speed
 from ci_mpi.recipes.steps import SMOKE
 from ci_mpi.results.record import Record
 
 _NAMED = 4
 # What no cell examines.
-_NEVER = ("speed", "the ABI beyond sonames and symbol names")
+_NEVER = ("the ABI beyond sonames and symbol names",)
 # What at least one cell that works must have shown.
 _SHOWN_BY: dict[str, Callable[[Record], object]] = {
     "GPU execution": lambda record: record.cuda_level == "ran-on-gpu",
@@ -34,11 +35,12 @@ def works(record: Record) -> bool:
     return record.is_real and record.build.ever_passed and bool(record.nodes or SMOKE not in record.suites)
 
 
-def not_covered(pairs: Sequence[Pair], scope: Scope) -> Iterator[str]:
+def not_covered(pairs: Sequence[Pair], scope: Scope, speeds: Mapping[Pair, Speed]) -> Iterator[str]:
     records = [pair.candidate for pair in pairs if pair.candidate]
     working = list(filter(works, records))
     yield from (topic for topic, shows in _SHOWN_BY.items() if not any(map(shows, working)))
     yield from _NEVER
+    yield from () if speeds else ["speed"]
     cells = {topic: [r.id for r in records if lacks(r)] for topic, lacks in _LACKED_BY.items()}
     cells["cells with no result"] = [
         p.axes.id for p in pairs if not p.candidate or p.candidate.status == "error"
@@ -46,6 +48,9 @@ def not_covered(pairs: Sequence[Pair], scope: Scope) -> Iterator[str]:
     cells["lost features and the ABI, with no built baseline"] = [
         pair.axes.id for pair in pairs if pair.candidate and works(pair.candidate) and not pair.last_built
     ]
+    for pair, speed in speeds.items():
+        for gap in speed.gaps:
+            cells.setdefault(gap, []).append(pair.axes.id)
     cells[f"cells outside {scope.shard or 'the selection'}"] = list(scope.left_out)
     for topic, found in cells.items():
         if ids := list(dict.fromkeys(found)):

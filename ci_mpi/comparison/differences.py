@@ -8,7 +8,7 @@ from ci_mpi.results.record import Record
 
 Topic = Literal[
     "component", "binding", "library", "file", "soname", "symbol", "internal-symbol", "answer", "test",
-    "environment",
+    "environment", "speed",
 ]  # fmt: skip
 PRESENT = "present"
 
@@ -39,6 +39,8 @@ class Difference(Struct, frozen=True):
                 return (
                     f"answer {self.name} was {self.before}, and is {'unset' if self.is_loss else self.after}"
                 )
+            case "speed":
+                return f"{self.name} went from {self.before} to {self.after}"
             case "environment":
                 return f"{self.name}: was {self.before or 'absent'}, is {self.after or 'absent'}"
         if self.before is None or self.is_loss:

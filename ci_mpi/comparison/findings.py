@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ci_mpi.comparison import differences
+from ci_mpi.comparison.coverage import works
 from ci_mpi.comparison.failures import FailureJudge, tell
 from ci_mpi.comparison.inventories import Inventories
 from ci_mpi.comparison.known import Expectations
 from ci_mpi.comparison.losses import losses
 from ci_mpi.comparison.outcome import NO_GO, Finding, Pair
 from ci_mpi.comparison.signatures import Signatures
+from ci_mpi.comparison.speed import Speed, speed_of
 from ci_mpi.comparison.vanishing import vanished
 from ci_mpi.results.evidence import Evidence
 from ci_mpi.results.record import Record
@@ -28,6 +30,15 @@ class Judge:
         except Unreadable:
             summary = "the stored list of what was built or tested is missing or damaged"
             yield Finding("not-tested", summary, summary)
+
+    def speed(self, pair: Pair) -> Speed | None:
+        """None where there is nothing to time, or no two things to compare."""
+        new, old = pair.candidate, pair.baseline
+        if not (self.expectations.speed.measure and new and old and works(new) and works(old)):
+            return None
+        is_same = new.id == old.id and new.same_subject(old)
+        has_numbers = new.nodes or any(test.measurements for test in self.store.tests(new).values())
+        return speed_of(old, new, self.store, self.expectations) if has_numbers and not is_same else None
 
     def _findings(self, pair: Pair) -> Iterator[Finding]:
         evidence, new, old = pair.evidence, pair.candidate, pair.baseline
@@ -62,6 +73,15 @@ class Judge:
             yield from losses(pair, new, self._inventories, self.expectations)
             if old and new.build.ever_passed:
                 yield from vanished(new, old, self.store, self.expectations)
+
+
+def slowdowns(speed: Speed | None) -> Iterator[Finding]:
+    if not speed:
+        return
+    yield from (Finding("accepted", why, why, differences=(loss,)) for why, loss in speed.accepted)
+    if losses := speed.losses:
+        summary = str(losses[0]) + f", and {len(losses) - 1} more" * (len(losses) > 1)
+        yield Finding("slower", frozenset(loss.name for loss in losses), summary, differences=losses)
 
 
 def _fixed(new: Evidence, old: Record) -> Iterator[Finding]:

@@ -1,14 +1,14 @@
 """What the matrix expects: known failures, and changes that were intended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ci_mpi.comparison.differences import Difference
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.expand import Matrix, matches
-from ci_mpi.matrix.spec import Accepted, Known
+from ci_mpi.matrix.spec import Accepted, Known, SpeedSpec
 from ci_mpi.results.outcome import Outcome
 from ci_mpi.results.record import Record
 
@@ -18,10 +18,13 @@ class Expectations:
     known: Sequence[Known] = ()
     accepted: Sequence[Accepted] = ()
     rules: Sequence[Path] = ()  # the user's own, for reading failures again
+    speed: SpeedSpec = field(default_factory=SpeedSpec)
 
     @classmethod
     def of(cls, matrix: Matrix | None) -> "Expectations":
-        return cls(matrix.spec.known, matrix.spec.accept, matrix.rules) if matrix else cls()
+        return (
+            cls(matrix.spec.known, matrix.spec.accept, matrix.rules, matrix.spec.speed) if matrix else cls()
+        )
 
     def explains(self, record: Record, outcome: Outcome) -> str | None:
         """Why a failure is expected, if it and each further cause in its log are."""

@@ -53,8 +53,8 @@ def _findings(
     series = [versions.series(record.axes.version) for record in (old, new)]
     # A name that tells no series is held to the stricter rule.
     within = None in series or series[0] == series[1]
-    # Another platform or compiler is meant to build other things, and so is a cell without CUDA.
-    same_build = old.axes.toolchain == new.axes.toolchain and (
+    # Another platform, compiler or MPI is meant to build other things, and so is a cell without CUDA.
+    same_build = (old.axes.toolchain, old.axes.mpi) == (new.axes.toolchain, new.axes.mpi) and (
         new.axes.cuda != NO_CUDA or old.axes.cuda == NO_CUDA
     )
     grave: dict[Kind, list[Difference]] = {}

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ci_mpi.comparison.differences import Difference
+from ci_mpi.comparison.speed import Speed
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.cell import Axes
 from ci_mpi.results.evidence import Evidence
@@ -18,6 +19,7 @@ Kind = Literal[
     "failing-differently",
     "feature-lost",
     "abi-break",
+    "slower",
     "environment-changed",
     "not-tested",
     "still-failing",
@@ -25,7 +27,7 @@ Kind = Literal[
 ]  # gravest first
 NoteKind = Literal["unexpected-pass", "known-failure", "accepted", "skipped", "difference"]
 LOSSES: tuple[Kind, ...] = ("feature-lost", "abi-break")
-NO_GO: tuple[Kind, ...] = ("regression", "failing-differently", *LOSSES)
+NO_GO: tuple[Kind, ...] = ("regression", "failing-differently", *LOSSES, "slower")
 INCOMPLETE: tuple[Kind, ...] = ("environment-changed", "not-tested")
 
 
@@ -148,3 +150,4 @@ class Comparison:
     notes: tuple[Note, ...] = ()
     sources: dict[str, str] = field(default_factory=dict)  # the candidate's sha256 -> where it came from
     not_covered: tuple[str, ...] = ()  # such as "GPU execution"
+    speeds: Mapping[Pair, Speed] = field(default_factory=dict)  # of the pairs whose speed can be compared

@@ -34,10 +34,12 @@ def own_past(baseline: Evidence | None, history: Sequence[Record]) -> list[Recor
 
 
 def pair_up(baseline: Side, candidate: Side, axis: str, value: str, store: Store) -> list[Pair]:
-    """Match cells that differ only in `axis`, for which the candidate has `value`."""
+    """Match cells that differ only in `axis`, for which the candidate has `value`. Two MPIs' are versions."""
+    own = [*candidate.expected, *(history.axes for history in candidate.histories)]
+    shared = {axis: value} | ({"mpi": own[0].mpi} if own and axis == "version" else {})
 
     def lineage(axes: Axes) -> Axes:
-        return msgspec.structs.replace(axes, **{axis: value})
+        return msgspec.structs.replace(axes, **shared)
 
     def place(history: History) -> tuple[Axes, str]:
         return lineage(history.axes), "" if axis == "platform" else history.site

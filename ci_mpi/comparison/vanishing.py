@@ -35,7 +35,10 @@ def vanished(new: Record, old: Record, store: Store, expectations: Expectations)
                 yield Finding("accepted", why, why, differences=(difference,))
             else:
                 (gone if difference.is_loss else skipped).append(difference)
-        if gone and (suite not in new.suites or _were_removed(gone, before, after)):
+        # Another MPI has its own tests.
+        if gone and (
+            suite not in new.suites or new.axes.mpi != old.axes.mpi or _were_removed(gone, before, after)
+        ):
             yield Finding(
                 "difference", "test", "tests that passed are no longer there", differences=tuple(gone)
             )

@@ -5,7 +5,7 @@ from typing import cast, get_args
 
 from ci_mpi.comparison.coverage import not_covered, works
 from ci_mpi.comparison.differences import Difference
-from ci_mpi.comparison.findings import Judge
+from ci_mpi.comparison.findings import Judge, slowdowns
 from ci_mpi.comparison.outcome import (
     INCOMPLETE,
     NO_GO,
@@ -27,8 +27,9 @@ _Group = list[tuple[Finding, Pair]]
 def compare(candidate: str, pairs: Sequence[Pair], judge: Judge, scope: Scope | None = None) -> Comparison:
     scope = scope or Scope()
     groups: dict[tuple[str, object], _Group] = {}
+    speeds = {pair: speed for pair in pairs if (speed := judge.speed(pair))}
     for pair in pairs:
-        for finding in judge.findings(pair):
+        for finding in (*judge.findings(pair), *slowdowns(speeds.get(pair))):
             groups.setdefault((finding.kind, finding.cause), []).append((finding, pair))
     records = [pair.candidate for pair in pairs if pair.candidate]
     contrast = Contrast(filter(works, records))
@@ -46,7 +47,8 @@ def compare(candidate: str, pairs: Sequence[Pair], judge: Judge, scope: Scope | 
         changes=tuple(changes),
         notes=tuple(notes),
         sources={record.source.sha256: str(record.source) for record in tested if record.source},
-        not_covered=tuple(not_covered(pairs, scope)),
+        not_covered=tuple(not_covered(pairs, scope, speeds)),
+        speeds=speeds,
     )
 
 

@@ -17,6 +17,7 @@ from ci_mpi.recipes.plan import NOT_BUILT, PASSED
 from ci_mpi.recipes.steps import Launch, Test
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.suites import parsing
+from ci_mpi.suites.measurements import measurements
 from ci_mpi.suites.parsing import Case
 
 PASS = Outcome(status="passed")
@@ -85,7 +86,10 @@ class Attempt:
         else:
             whole = (step.strict and self._refusal(ran)) or self._silence(ran)
             empty = bool(whole.failure and whole.failure.cause == "test-failure")
-        yield self._result(whole, seconds=round(ran.seconds, 3), empty=empty, **_subtests(totals))
+        numbers = measurements(ran.output())
+        yield self._result(
+            whole, seconds=round(ran.seconds, 3), empty=empty, measurements=numbers, **_subtests(totals)
+        )
         for case in named:
             yield self._result(self._outcome(ran, case), case.name, seconds=case.seconds, **_subtests(case))
 

@@ -82,6 +82,15 @@ class Cores:
             with self._guard:
                 self._queue = sorted(other for other in self._queue if other != ticket)
 
+    @contextmanager
+    def hold_all(self) -> Iterator[None]:
+        """Wait until no cell runs, also on the cores that only another process's budget has."""
+        with ExitStack() as stack:
+            with disk.lock(self._waiting, self._stop, shared=True):
+                for file in sorted({*self._files, *self._waiting.parent.glob("[0-9]*")}):
+                    stack.enter_context(disk.lock(file, self._stop))
+            yield
+
     def _wanted(self) -> bool:
         """Whether a cell waits to start. It comes first: its configure can use only one core anyway."""
         if self._queue or not (alone := disk.try_lock(self._waiting)):

@@ -219,6 +219,8 @@ class Matrix:
         for known in self.spec.known:
             if not (known.cause or known.signature or known.test):
                 raise UsageError(f"{known.where}: a known failure needs a 'class', 'signature' or 'test'")
+        if not self.spec.speed.measure:
+            self.spec.speed.refuse(("threshold", "seconds"), "speed isn't measured")
         for entry in self.spec.known + self.spec.accept:
             if not (entry.reason or entry.link):
                 raise UsageError(f"{entry.where}: say why, with a 'reason' or a 'link'")

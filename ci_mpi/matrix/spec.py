@@ -137,12 +137,28 @@ class Known(Section, frozen=True, kw_only=True):
 
 
 class Accepted(Section, frozen=True, kw_only=True):
-    """A lost feature or an ABI change that is intended."""
+    """A lost feature, an ABI change or a loss of speed that is intended."""
 
     change: tuple[str, ...]
     cell: tuple[str, ...] = ("*",)
     reason: str | None = None
     link: str | None = None
+
+
+class SpeedSpec(Section, frozen=True, kw_only=True):
+    """How `release` and `nightly` compare speed."""
+
+    measure: bool = True
+    threshold: int = 25  # the loss, in percent of the baseline's time, that is `slower`
+    seconds: float = 20  # for one pair of cells
+
+    @classmethod
+    def shorthand(cls) -> str:
+        return "measure"
+
+    @property
+    def ratio(self) -> float:
+        return 1 + self.threshold / 100
 
 
 class Retention(Section, frozen=True, kw_only=True):
@@ -166,3 +182,4 @@ class MatrixSpec(Section, frozen=True, kw_only=True):
     accept: tuple[Accepted, ...] = ()
     rules: tuple[str, ...] = ()
     keep: Retention = Retention()
+    speed: SpeedSpec = SpeedSpec()

@@ -99,6 +99,12 @@ class KeptTrees:
         disk.remove(root)
         return False
 
+    def borrow(self, build_key: str, root: Path) -> bool:
+        """Move an install into the empty `root`, as its tests left it. False if it is gone."""
+        with suppress(OSError):
+            (self.installs / build_key[:16]).rename(root)
+        return root.exists()
+
     def keep(self, root: Path, build_key: str) -> None:
         """Move a tree here, and drop those that were used longest ago."""
         self.discard(build_key)

@@ -39,10 +39,15 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
         return self.status == "passed" or self.flaky
 
 
-class Measurement(Struct, frozen=True):
+class Measurement(Struct, frozen=True, omit_defaults=True):
     name: str
     value: float
     unit: str = ""
+    size: int = 0  # of its messages, in bytes
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} at {self.size} B" if self.size else self.name
 
 
 class TestResult(Outcome, frozen=True, kw_only=True, omit_defaults=True, gc=False):

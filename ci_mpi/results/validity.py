@@ -55,6 +55,7 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     rebuild: bool = False  # this command built them, and earlier ones are set aside
     reuse_failures: bool = False  # a failure isn't tried again
     fresh: frozenset[str] = frozenset()  # cells that this command must have built, cleanly
+    installs: frozenset[str] = frozenset()  # cells whose install must be kept, and not only their result
     quotas: dict[str, dict[str, int]] = {}  # cell -> test -> attempts
 
     def wants_clean(self, cell: Cell) -> bool:

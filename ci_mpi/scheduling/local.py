@@ -21,7 +21,7 @@ from ci_mpi.execution.provisioner import Provisioner
 from ci_mpi.execution.records import skipped, stopped
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.recipes.dependencies import dependency_cell, with_dependencies
-from ci_mpi.results.installs import DependencyPrefix
+from ci_mpi.results.installs import DependencyPrefix, KeptTrees
 from ci_mpi.results.record import Intent, Manifest, Record, new_run, site_of, this_machine
 from ci_mpi.results.store import History
 from ci_mpi.results.validity import Policy, Today, reusable, settings_hash, short_of
@@ -37,6 +37,8 @@ class Result:
 
 class Runner:
     """Inputs are fetched once for a runner, so all of its runs build the same bytes."""
+
+    builds_here = True  # so that its installs are kept on this machine
 
     def __init__(self, options: Options, observer: Observer | None = None) -> None:
         self.options = options
@@ -265,6 +267,8 @@ class LocalRun:
         today = Today([job.provenance.definition], key=job.provenance.key)
         record = reusable(cell, self.histories[cell.id], today, policy, store)
         if not record or (job.prefix and not record.build.failure and not job.prefix.is_complete):
+            return None
+        if cell.id in policy.installs and not KeptTrees(self.options.cache).find(job.build_key):
             return None
         if short_of(record, policy.quotas.get(cell.id, {}), store):
             self.unfinished[cell.id] = record

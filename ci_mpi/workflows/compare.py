@@ -7,9 +7,12 @@ from ci_mpi.comparison.findings import Judge
 from ci_mpi.comparison.outcome import Comparison, Scope
 from ci_mpi.comparison.pairing import Side, Skip, pair_up
 from ci_mpi.errors import UsageError, suggestion
+from ci_mpi.inputs.cache import Cache
 from ci_mpi.matrix import selection, versions
-from ci_mpi.matrix.cell import AXES, Axes
+from ci_mpi.matrix.cell import AXES, Axes, Cell
 from ci_mpi.matrix.expand import matches
+from ci_mpi.results.installs import KeptTrees
+from ci_mpi.results.record import Record, site_of
 from ci_mpi.workflows.project import Project
 from ci_mpi.workflows.today import Present
 
@@ -17,14 +20,12 @@ from ci_mpi.workflows.today import Present
 def compare(project: Project, baseline: str, candidate: str, patterns: Sequence[str] = ()) -> Comparison:
     """Both sides are MPI@VERSION, or both AXIS=VALUE such as cuda=12.4. Globs narrow the cells."""
     (old_axis, old_mpi, old_value), (axis, mpi, value) = _parse(baseline), _parse(candidate)
-    if (old_axis, old_mpi) != (axis, mpi):
-        raise UsageError(
-            f"{baseline} and {candidate} are not two versions of one MPI, or two values of one axis"
-        )
-    if old_value == value:
+    if old_axis != axis:
+        raise UsageError(f"{baseline} and {candidate} are not two MPI versions, or two values of one axis")
+    if (old_mpi, old_value) == (mpi, value):
         raise UsageError(f"both sides are {candidate}")
     present = Present(project)
-    sides = [_side(present, axis, mpi, chosen) for chosen in (old_value, value)]
+    sides = [_side(present, axis, old_mpi, old_value), _side(present, axis, mpi, value)]
     everything = pair_up(sides[0], sides[1], axis, value, project.store)
     releases, globs = ([w for w in patterns if selection.is_release(w) is kind] for kind in (True, False))
     for word in releases:
@@ -36,6 +37,22 @@ def compare(project: Project, baseline: str, candidate: str, patterns: Sequence[
     taken = set(pairs)
     scope = Scope([pair.axes.id for pair in everything if pair not in taken])
     return verdict.compare(sides[1].name, pairs, Judge(project.store, project.expectations), scope)
+
+
+def untimed(project: Project, comparison: Comparison) -> list[tuple[list[Cell], list[Record]]]:
+    """Pairs of two MPIs' cells whose speed isn't known, and whose installs are at hand."""
+    found, matrix, trees = [], project.matrix_if_any, KeptTrees(Cache.default())
+    for pair, speed in comparison.speeds.items():
+        records = [side.newest for side in (pair.old, pair.new) if side]
+        if not (matrix and speed.is_wanted and len({r.axes.mpi for r in records} & matrix.mpis.keys()) == 2):
+            continue
+        cells = []
+        for record in (record for record in records if trees.find(record.build_key or "-")):
+            release = project.as_stored(selection.Release(record.axes.mpi, record.axes.version))
+            listed = project.vetted(selection.release_cells(matrix, release, every_extra=True))
+            cells += [cell for cell in listed if (cell.id, site_of(cell)) == (record.id, record.site)]
+        found += [(cells, records)] if len(cells) == len(records) else []
+    return found
 
 
 def newest_two(project: Project) -> tuple[str, str]:

@@ -6,6 +6,7 @@ and gives the same verdict.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -15,6 +16,7 @@ from ci_mpi.matrix.cell import Cell
 from ci_mpi.results.record import Record
 from ci_mpi.results.validity import short_of
 from ci_mpi.scheduling.local import Result, Runner
+from ci_mpi.workflows.speed import Stopwatch
 
 
 @dataclass
@@ -24,6 +26,7 @@ class Confirmation:
     compare: Callable[[], Comparison]  # by `results` as they are
     cell_of: Callable[[Pair, Record], Cell | None]  # None for a result that can't be made again
     _asked: set[tuple[str, str | None, int]] = field(default_factory=set)
+    _timed: set[tuple[str, ...]] = field(default_factory=set)
 
     def verdict(self) -> Comparison:
         """It ends, since nothing is asked for twice."""
@@ -40,13 +43,33 @@ class Confirmation:
                         own[test] = max(attempts, own.get(test, 0))
                     else:
                         fresh.add(cell.id)
-            if not cells:
+            if cells:
+                self._run(list(cells.values()), fresh=frozenset(fresh), quotas=quotas)
+            elif not self._measure_speed(comparison):
                 return comparison
-            policy = replace(self.runner.options.policy, fresh=frozenset(fresh), quotas=quotas)
-            for result in self.runner.run(list(cells.values()), policy=policy):
-                before = self.results.get(result.record.id)
-                if not (before and before.record.run == result.record.run):
-                    self.results[result.record.id] = result
+
+    def _run(self, cells: list[Cell], **wishes: Any) -> None:
+        for result in self.runner.run(cells, policy=replace(self.runner.options.policy, **wishes)):
+            before = self.results.get(result.record.id)
+            if not (before and before.record.run == result.record.run):
+                self.results[result.record.id] = result
+
+    def _measure_speed(self, comparison: Comparison) -> bool:
+        """Whether there was any to measure. Installs are made pair by pair, since few may be kept."""
+        before = len(self._timed)
+        for pair, speed in comparison.speeds.items() if self.runner.builds_here else ():
+            records = [side.newest for side in (pair.old, pair.new) if side]
+            name = tuple(record.id for record in records)
+            if not speed.is_wanted or name in self._timed or records[0].runtime == "ssh":
+                continue
+            self._timed.add(name)
+            cells = [cell for record in records if (cell := self.cell_of(pair, record))]
+            if len(cells) == len(records):
+                stopwatch = Stopwatch(self.runner, speed.settings)
+                if lacking := [cell for cell in cells if not stopwatch.job(cell)]:
+                    self._run(lacking, installs=frozenset(cell.id for cell in lacking))
+                stopwatch.measure(cells, records)
+        return len(self._timed) > before
 
     def _wanted(self, comparison: Comparison) -> Iterator[tuple[Cell, str | None, int]]:
         """Cells to build again, with no test, and tests that need more attempts."""
@@ -59,6 +82,8 @@ class Confirmation:
 
     def _to_rebuild(self, change: Change, pair: Pair) -> list[Record]:
         """Is it the release or the machine? Only two builds that were made together can tell."""
+        if change.kind == "slower":  # measured side by side already
+            return []
         new, old = pair.candidate, pair.last_built if change.kind in LOSSES else pair.baseline
         if not (new and old and new.is_real and old.is_real) or new.built == old.built:
             return []

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import msgspec
+
 from ci_mpi.comparison import verdict
 from ci_mpi.comparison.findings import Judge
 from ci_mpi.comparison.outcome import Comparison, Pair, Scope
@@ -39,15 +41,17 @@ class Gate:
         texts = [text if "@" in text else f"{name}@{text}" for text in against]
         baselines = [selection.parse_release(text, names) for text in texts] or self._usual()
         for baseline in baselines:
-            if baseline.name != name:
-                raise UsageError(f"{baseline} and {self.candidate} are not versions of the same software")
-        if self.candidate.source and self.candidate.version in (other.version for other in baselines):
+            if baseline.name != name and not {baseline.name, name} <= project.matrix.mpis.keys():
+                raise UsageError(
+                    f"{baseline} and {self.candidate} are neither versions of the same software, "
+                    "nor two MPIs of the matrix"
+                )
+        own = [other.version for other in baselines if other.name == name]
+        if self.candidate.source and self.candidate.version in own:
             self.candidate = replace(self.candidate, version=f"{self.candidate.version}{_RENAMED}")
-        if self.candidate.version in (other.version for other in baselines):
+        if self.candidate.version in own:
             raise UsageError(f"{self.candidate} can't be its own baseline")
-        self._matches, self._left_out = self._match(
-            baselines, baselines[0].version if against else None, patterns
-        )
+        self._matches, self._left_out = self._match(baselines, own[0] if against and own else None, patterns)
 
     def _usual(self) -> list[Release]:
         """The last release and the previous candidate, of the versions that are listed or have results."""
@@ -74,7 +78,10 @@ class Gate:
             stored = project.as_stored(baseline)
             cells = project.vetted(selection.release_cells(matrix, stored, every_extra=True))
             old = {self._lineage(cell): cell for cell in cells}
-            matches += [_Match(c, old[self._lineage(c)], str(baseline)) for c in new if c.id in chosen]
+            # Another MPI may lack an `extra` cell.
+            alike = ((cell, old.get(self._lineage(cell))) for cell in new if cell.id in chosen)
+            matches += [_Match(cell, other, str(baseline)) for cell, other in alike if other]
+        chosen = {match.candidate.id for match in matches}
         if self.candidate.name not in matrix.mpis:  # A dependency's own build is compared too.
             built = [match for match in matches if not match.candidate.skip]
             own = [_Match(self._layer(m.candidate), self._layer(m.baseline), m.against) for m in built]
@@ -86,8 +93,8 @@ class Gate:
 
     def _lineage(self, cell: Cell) -> tuple[str, ...]:
         axes, name = cell.axes, self.candidate.name
-        if axes.mpi == name:
-            return axes.lineage
+        if name in self._project.matrix.mpis:
+            return msgspec.structs.replace(axes, mpi=name).lineage
         return (axes.toolchain, axes.mpi, axes.version, axes.cuda, cell.stands_for or cell.variant)
 
     def run(self, runner: Runner, shard: Shard = Shard()) -> tuple[Comparison, list[Result]]:  # noqa: B008

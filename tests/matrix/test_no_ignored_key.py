@@ -44,6 +44,7 @@ extra: [{platform: here, mpi: openmpi, version: 1, cuda: 12.4}]
 known: [{test: a, reason: why}]
 accept: [{change: a, reason: why}]
 keep: {}
+speed: {}
 """
 # A key's sample, where "other" would be no valid value.
 SAMPLES = {
@@ -75,7 +76,8 @@ SAMPLES = {
     "known": {"test": "b", "reason": "why"},
     "accept": {"change": "b", "reason": "why"},
     "keep": {"days": 3},
-    **dict.fromkeys(["jobs", "days", "cache_gb"], 3),
+    "speed": {"threshold": 3},
+    **dict.fromkeys(["jobs", "days", "cache_gb", "threshold", "seconds"], 3),
 }
 
 
@@ -108,7 +110,11 @@ PLACES = dict(places(SCHEMA, MATRIX))
 
 
 def samples(key):
-    return [True, False] if key in ("gpu", "autogen", "bundled", "force") else [SAMPLES.get(key, "other")]
+    return (
+        [True, False]
+        if key in ("gpu", "autogen", "bundled", "force", "measure")
+        else [SAMPLES.get(key, "other")]
+    )
 
 
 def changed(path, key, sample):
@@ -141,7 +147,7 @@ def resolved(root, matrix, platform):
     spec = project.matrix.spec
     entries = [
         {key: value for key, value in msgspec.structs.asdict(entry).items() if key not in ("where", "given")}
-        for entry in (*spec.known, *spec.accept, spec.keep)
+        for entry in (*spec.known, *spec.accept, spec.keep, spec.speed)
     ]
     planned = with_dependencies([cell for cell in cells if cell.platform.name == platform])
     return [(c.id, c.skip) for c in cells], [effect(c) for c in planned], entries, project.matrix.rules

@@ -19,7 +19,7 @@ from ci_mpi.reports.model import Report
 # Colour is never the only sign of a state.
 MARKS = {
     **dict.fromkeys(("failed", "regression", "failing-differently", "still-failing"), "\u2715"),
-    **dict.fromkeys(("feature-lost", "abi-break"), "\u25bc"),
+    **dict.fromkeys(("feature-lost", "abi-break", "slower"), "\u25bc"),
     **dict.fromkeys(("error", "environment-changed"), "!"),
     **dict.fromkeys(("missing", "not-tested"), "?"),
     "flaky": "\u2248",

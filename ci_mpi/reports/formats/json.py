@@ -6,6 +6,7 @@ import re
 import msgspec
 
 from ci_mpi.comparison.outcome import Change, Note
+from ci_mpi.reports import speed
 from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.model import Report
@@ -29,6 +30,7 @@ def render(report: Report) -> str:
             "not_covered": comparison.not_covered,
             "changes": [_change(change, told[id(change)]) for change in comparison.changes],
             "notes": [_note(note) for note in comparison.notes],
+            "speed": speed.as_json(comparison),
         }
     document |= {"cells": [_cell(cell) for cell in report.cells], "warnings": report.warnings}
     # msgspec refuses the surrogates of an undecodable path, but it indents many times faster.

@@ -34,6 +34,8 @@ _ORDINARY_WAITS = ("None", "Priority", "Resources", "JobArrayTaskLimit")
 
 
 class SlurmRunner(Runner):
+    builds_here = False
+
     def __init__(self, options: Options, observer: Observer | None, sbatch_options: list[str]) -> None:
         super().__init__(options, observer)
         self.queue = Queue(sbatch_options)

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ci_mpi import disk
+from ci_mpi.results import timings
 from ci_mpi.results.evidence import keeping
 from ci_mpi.results.record import Intent, Manifest, Record
 from ci_mpi.results.store import History, Store
@@ -57,6 +58,8 @@ def old_results(store: Store, days: int) -> Iterator[Removal]:
     controls = {entry.control.run for entry in cited if entry.control}  # old versions, built out of turn
     runs |= {r.run for r in _baselines(r for h in histories for r in h.records if r.run not in controls)}
     announced = {intent.axes.id for m in manifests if m.run >= cutoff for intent in m.cells}
+    staying: dict[str, list[Record]] = {}
+    leaving: list[Record] = []
     for history in histories:
         wanted = [record for record in history.records if record.run >= cutoff or record.run in runs]
         if wanted or history.gap or history.axes.id in announced:
@@ -64,8 +67,20 @@ def old_results(store: Store, days: int) -> Iterator[Removal]:
         keep = {record.run for record in wanted}
         keep |= keeping(history.records, keep)
         for record in history.records:
-            if record.run not in keep:
-                yield removal("result", store.directory(record))
+            (staying.setdefault(record.id, []) if record.run in keep else leaving).append(record)
+    yield from _timings(store, staying, cutoff)
+    yield from (removal("result", store.directory(record)) for record in leaving)
+
+
+def _timings(store: Store, staying: dict[str, list[Record]], cutoff: str) -> Iterator[Removal]:
+    """An old measurement stays as long as it is evidence: while both of its sides have a result."""
+    for path, measured in timings.stored(store):
+        sides = [(side, staying.get(side.axes.id, [])) for side in (measured.baseline, measured.candidate)]
+        is_evidence = all(
+            any(map(side.is_of, records)) and not measured.is_set_aside(records) for side, records in sides
+        )
+        if measured.run < cutoff and not is_evidence:
+            yield removal("timing", path)
 
 
 def tidy(store: Store, removed: Iterable[Removal]) -> None:
@@ -73,7 +88,7 @@ def tidy(store: Store, removed: Iterable[Removal]) -> None:
     for pattern in ("runs", "nights", "shards", "cells/*/*/*/*"):
         for directory in store.root.glob(pattern):
             disk.remove_stale_partials(directory)
-    for item in (item for item in removed if item.what == "result"):
+    for item in (item for item in removed if item.what in ("result", "timing")):
         with suppress(OSError):  # not empty
             for directory in item.path.parents[:3]:
                 directory.rmdir()

@@ -1,0 +1,74 @@
+"""Whether a number got worse, beyond chance. The same binary varies by launch, so a launch is one sample."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from statistics import median
+from typing import Literal
+
+from ci_mpi.results.timings import Series
+
+State = Literal["slower", "suspect", "noisy", "no-slower"]  # gravest first
+LEAST_LAUNCHES, MOST_LAUNCHES = 4, 60  # of each side
+_ROUND_CHANCE = 0.02  # for one round by itself
+_CHANCE = 1e-4  # for both rounds, shared among all of a pair's numbers
+# Launches that take seconds can't be many. Then it is enough that each took twice the baseline's longest.
+_GROSS, _GROSS_LAUNCHES = 2, 6
+
+
+@dataclass(frozen=True)
+class Reading:
+    series: Series
+    state: State
+    ratio: float  # of the medians, as time: above 1, the candidate is slower
+
+    @property
+    def medians(self) -> tuple[float, float]:
+        return median(self.series.baseline), median(self.series.candidate)
+
+
+def read(series: Series, threshold: float, among: int, *, is_over: bool = True) -> Reading:
+    """`threshold` is a ratio such as 1.25, and `among` is how many numbers were measured with this one."""
+    old, new = (
+        [1 / value if series.is_rate else value for value in values]
+        for values in (series.baseline, series.candidate)
+    )
+    ratio = median(new) / median(old)
+
+    def is_worse(launches: slice) -> bool:
+        before, after = old[launches], new[launches]
+        is_large = bool(before) and median(after) >= threshold * median(before)
+        return is_large and chance(before, after) <= _ROUND_CHANCE
+
+    state: State = "suspect" if ratio >= threshold else "noisy"
+    if chance(new, [threshold * time for time in old]) <= _ROUND_CHANCE:
+        state = "no-slower"
+    elif state == "suspect" and chance(old, new) <= _CHANCE / among:
+        # The first round ends once it shows a loss. The launches after it must show that loss again.
+        first = next(count for count in range(1, len(old) + 1) if is_worse(slice(count)) or count == len(old))
+        state = "slower" if is_worse(slice(first, None)) else state
+    elif is_over and len(old) >= _GROSS_LAUNCHES and min(new) >= max(_GROSS, threshold) * max(old):
+        state = "slower"
+    return Reading(series, state, ratio)
+
+
+def chance(lower: Sequence[float], higher: Sequence[float]) -> float:
+    """How likely two samples of one population are to lie this far apart: the Mann-Whitney test, exact."""
+    ordered = sorted(higher)
+    inversions = sum(bisect_right(ordered, value) for value in lower)  # a tie is one
+    return _at_most(len(lower), len(higher))[inversions]
+
+
+@cache
+def _at_most(m: int, n: int) -> list[float]:
+    """The share of orders with at most so many inversions, from the Gaussian binomial's coefficients."""
+    counts = [1] + [0] * (m * n)
+    for i in range(1, m + 1):
+        for k in range(m * n, n + i - 1, -1):
+            counts[k] -= counts[k - n - i]
+        for k in range(i, m * n + 1):
+            counts[k] += counts[k - i]
+    total = sum(counts)
+    return [count / total for count in accumulate(counts)]
