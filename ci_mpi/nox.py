@@ -21,6 +21,7 @@ _COMMANDS = {
     "report": "Report the latest results: nox -s report -- --output report.html",
     "release": "Gate a candidate: nox -s release -- CANDIDATE --against BASE",
     "nightly": "Build what is new upstream, and report what changed",
+    "bisect": "Find the commit that brought a regression: nox -s bisect -- CELL --good REF --bad REF",
 }
 _MEANINGS = {
     1: "a build failed, or the verdict is no-go",

@@ -10,6 +10,7 @@ from ci_mpi.cli.main import complain
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix.selection import Shard
 from ci_mpi.reports.site.writer import Site
+from ci_mpi.workflows.bisect.bisection import with_suspects
 from ci_mpi.workflows.nightly.night import Nightly
 from ci_mpi.workflows.prune.retention import prune
 
@@ -29,10 +30,14 @@ def main(args: Namespace) -> int:
         with runner_of(args, project) as runner:
             outcome = nightly.build(runner)
 
-    night = outcome.night
-    report = output.compared(outcome.comparison, project, outcome.cells)
+    night, comparison, warnings = outcome.night, outcome.comparison, outcome.warnings
+    if args.bisect:
+        with runner_of(args, project) as runner:
+            comparison, problems = with_suspects(comparison, project, runner.options, runner.observer)
+        warnings = [*warnings, *problems]
+    report = output.compared(comparison, project, outcome.cells)
     title = f"Nightly of {night.time:%Y-%m-%d}" + (f", shard {night.shard}" if shard.count > 1 else "")
-    report = replace(report, title=title, warnings=(*outcome.warnings, *report.warnings))
+    report = replace(report, title=title, warnings=(*warnings, *report.warnings))
     output.present(report, args)
     if site:
         site.publish(report, night)

@@ -13,6 +13,7 @@ from ci_mpi.comparison.outcome import Comparison
 from ci_mpi.comparison.status import CellStatus, cell_status
 from ci_mpi.errors import UsageError
 from ci_mpi.reports.model import Report
+from ci_mpi.workflows.bisect.requests import with_requests
 from ci_mpi.workflows.project import Project
 
 
@@ -66,6 +67,7 @@ def compared(comparison: Comparison, project: Project, built: Iterable[CellStatu
                 (pair.axes.id, ""), CellStatus(pair.axes, None, gap=pair.gap or "it has no result")
             )
     title = f"{comparison.candidate} against {' and '.join(comparison.baselines)}"
+    comparison = with_requests(comparison, project)
     return Report(title, tuple(cells.values()), comparison, project.warnings, project.arguments)
 
 

@@ -107,8 +107,20 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     )
     nightly.add_argument("--no-build", action="store_true", help="only report, as after merging shards")
     nightly.add_argument("--clean", action="store_true", help="reuse no objects of earlier builds")
+    nightly.add_argument("--bisect", action="store_true", help="name the commit of each new regression")
     _building(nightly)
     nightly.set_defaults(reuse_failures=True)
+
+    bisect = command("bisect", "find the commit that brought a regression")
+    bisect.add_argument("cell", metavar="CELL")
+    for end in ("good", "bad"):
+        bisect.add_argument(f"--{end}", required=True, metavar="REF", help="a commit, branch, tag or version")
+    bisect.add_argument("--repo", metavar="URL", help="default: the cell's git source, or else the recipe's")
+    bisect.add_argument(
+        "--regression", metavar="NAME", help="a test, cause or lost thing to follow; default: the gravest"
+    )
+    _project(bisect)
+    _machine(bisect)
 
     compare = command("compare", "compare stored results")
     side = "MPI@VERSION, cuda=VERSION, compiler=NAME, platform=NAME or variant=NAME"

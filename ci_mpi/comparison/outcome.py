@@ -92,6 +92,16 @@ class Finding:
     differences: tuple[Difference, ...] = ()
 
 
+class Request(NamedTuple):
+    """What `ci-mpi bisect` is given."""
+
+    cell: str
+    good: str
+    bad: str
+    repo: str | None = None
+    regression: str | None = None
+
+
 @dataclass(frozen=True)
 class Change:
     """One cause, told once for all the cells that it touches."""
@@ -104,6 +114,8 @@ class Change:
     differences: tuple[Difference, ...] = ()  # may be thousands
     pattern: str | None = None  # what its cells share and the passing cells lack
     sibling: str | None = None  # id of the most similar cell that passes
+    bisect: Request | None = None  # what would find its commit
+    suspects: Mapping[str, str] = field(default_factory=dict, hash=False)  # what that found, with subjects
 
     @property
     def cells(self) -> list[str]:

@@ -14,6 +14,9 @@ class Observer:
     def phase(self, cell_id: str, phase: str) -> None:
         """A cell starts a phase, or starts `waiting` for a core or in a queue."""
 
+    def note(self, cell_id: str, text: str) -> None:
+        """Something to say as it happens, such as why a build starts over."""
+
     def activity(self, name: str, done: int = 0, total: int | None = None) -> None:
         """A download (counted in bytes), an image build or a toolkit install goes on."""
 

@@ -17,6 +17,7 @@ from ci_mpi.matrix import values
 from ci_mpi.matrix.cell import Cell, Compiler, Package
 from ci_mpi.recipes import validation
 from ci_mpi.recipes.environment import launcher, source_names, variable
+from ci_mpi.recipes.focus import focused
 from ci_mpi.recipes.plan import Plan, plan
 from ci_mpi.recipes.recipe import load
 from ci_mpi.results.installs import DependencyPrefix
@@ -105,6 +106,7 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
     probed = {} if ready.runtime.pinned else facts()
     gpu = "gpu" in probed if cell.platform.gpu is None else cell.platform.gpu
     steps = plan(replace(cell, platform=replace(cell.platform, gpu=gpu)), ready.runtime.setup)
+    steps = focused(steps, cell.focus)
     tools = sorted(item for item in probed.items() if item[0] != "system-files")  # the cache sees to those
     toolchain, package, recipe = provisioner.toolchain(cell), cell.package, load(cell.package.recipe)
     identities = inputs.identities

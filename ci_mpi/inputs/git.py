@@ -10,6 +10,8 @@ from ci_mpi.errors import MachineryError
 from ci_mpi.secrecy import without_credentials
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{4,40}")
+# Inside a git hook, these would turn our commands on the user's own repository.
+_OF_A_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 
 def split(location: str) -> tuple[str, str]:
@@ -28,7 +30,7 @@ def head(location: str, last: str | None = None) -> str:
     if commit := pinned(location):
         return commit
     url, ref = split(location)
-    lines = _git(location, "ls-remote", "--", url, ref, f"{ref}^{{}}").splitlines()
+    lines = run(location, "ls-remote", "--", url, ref, f"{ref}^{{}}").splitlines()
     listed = dict(line.split()[::-1] for line in lines)
     for name in (ref, f"refs/heads/{ref}", f"refs/tags/{ref}"):
         if name in listed:  # an annotated tag is an object of its own, and ^{} is its commit
@@ -42,8 +44,8 @@ def _unabbreviated(location: str) -> str:
     """A server takes only full names, so this needs the history, though none of its files."""
     url, ref = split(location)
     with tempfile.TemporaryDirectory() as history:
-        _git(location, "clone", "-q", "--bare", "--filter=tree:0", "--", url, history)
-        commits = _git(location, f"--git-dir={history}", "rev-list", "--all").split()
+        run(location, "clone", "-q", "--bare", "--filter=tree:0", "--", url, history)
+        commits = run(location, f"--git-dir={history}", "rev-list", "--all").split()
     found = [commit for commit in commits if commit.startswith(ref.lower())]
     if len(found) != 1:
         problem = f"{len(found)} commits that start with" if found else "no branch, tag or commit"
@@ -62,19 +64,20 @@ def check_out(location: str, commit: str, directory: Path) -> str:
         ("checkout", "-q", "FETCH_HEAD"),
         ("submodule", "update", "-q", "--init", "--recursive", "--depth=1"),
     ):
-        _git(location, "-C", str(directory), *arguments)
-    return _git(location, "-C", str(directory), "rev-parse", "HEAD").strip()
+        run(location, "-C", str(directory), *arguments)
+    return run(location, "-C", str(directory), "rev-parse", "HEAD").strip()
 
 
-def _git(location: str, *arguments: str) -> str:
-    env = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
+def run(location: str, *arguments: str) -> str:
+    env = {name: value for name, value in os.environ.items() if name not in _OF_A_REPOSITORY}
+    env["GIT_TERMINAL_PROMPT"] = "0"
     try:
         done = subprocess.run(
             ["git", *arguments],
             env=env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            errors="replace",
             timeout=1800,
         )
         problem = done.stderr.strip() or "git failed" if done.returncode else None

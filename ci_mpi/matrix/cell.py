@@ -178,6 +178,15 @@ class Downstream(Struct, frozen=True):
     run: tuple[str, ...] = ()
 
 
+class Focus(Struct, frozen=True):
+    """The part of a cell that is run: up to a phase of its build, or up to verify and then one suite."""
+
+    phase: str | None = None
+    suite: str | None = None
+    step: str = ""
+    test: str | None = None  # one of those that the step reports
+
+
 class Cell(Struct, frozen=True):
     platform: Platform
     package: Package
@@ -194,6 +203,7 @@ class Cell(Struct, frozen=True):
     stands_for: str | None = None  # the matrix's variant, when a candidate has replaced a dependency
     is_dependency: bool = False
     compiler: Compiler = Compiler()
+    focus: Focus | None = None
 
     @property
     def axes(self) -> Axes:

@@ -1,6 +1,8 @@
 extends: _ch4.yaml
 source: https://www.mpich.org/static/downloads/{version}/mpich-{version}.tar.gz
 releases: https://www.mpich.org/static/downloads/
+repository: https://github.com/pmodels/mpich.git
+tag: v{version}
 options:
   # It finds CUDA unasked. Version 3.4 breaks when told not to.
   - {cuda: false, since: 4, configure: --without-cuda}

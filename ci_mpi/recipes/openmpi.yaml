@@ -3,6 +3,8 @@ source: https://download.open-mpi.org/release/open-mpi/v{series}/openmpi-{versio
 checksums: https://download.open-mpi.org/release/open-mpi/v{series}/build-openmpi-{version}.json
 snapshots: https://download.open-mpi.org/nightly/open-mpi/{branch}/
 releases: https://www.open-mpi.org/software/ompi/releases.json
+repository: https://github.com/open-mpi/ompi.git
+tag: v{version}
 autogen: ./autogen.pl
 options:
   # Without libcuda, version 5 configures happily with CUDA off.

@@ -72,6 +72,8 @@ class Recipe(Section, frozen=True, kw_only=True):
     checksums: str | None = None
     snapshots: str | None = None
     releases: str | None = None
+    repository: str | None = None
+    tag: str | None = None  # of a version, in that repository
     tools: tuple[str, ...] = ()
 
     autogen: str | None = None

@@ -88,6 +88,8 @@ class ReportedFinding:
             good = [pair.last_good or pair.baseline for pair in change.pairs]
             passes = [f"{r.axes.mpi}@{r.axes.version} ({r.time:%Y-%m-%d})" for r in good if r and _passed(r)]
             facts["pattern"] = change.pattern or ""
+            commits = [f"{commit[:12]} {said}" for commit, said in change.suspects.items()]
+            facts["first bad" if len(commits) == 1 else "suspects"] = listed(commits, most)
             facts["against"] = listed(self.against, most)
             facts["last good"] = listed(passes, most) if self.failure and self.kind != "fixed" else ""
             facts["passes" if self.failure else "unaffected"] = change.sibling or ""
@@ -125,7 +127,16 @@ class ReportedFinding:
             verbs = ("shell", "repro", "remedy")
         else:
             verbs = ("repro",) if self.tone == "bad" else ()
-        return [shlex.join(("ci-mpi", verb, self.witness.axes.id, *options)) for verb in verbs]
+        lines = [(verb, self.witness.axes.id) for verb in verbs]
+        return [shlex.join(("ci-mpi", *words, *options)) for words in (*lines, *_bisecting(self.change))]
+
+
+def _bisecting(change: Change | None) -> list[tuple[str, ...]]:
+    if not (change and (asked := change.bisect)) or change.suspects:
+        return []
+    return [
+        ("bisect", asked.cell, "--good", asked.good, "--bad", asked.bad, f"--regression={asked.regression}")
+    ]
 
 
 def _passed(record: Record) -> bool:

@@ -54,7 +54,9 @@ def test_the_commands_of_a_page_run(lab, page):
     if page == "reports.md":
         lab("run", "openmpi@5.0.7")
     for program, *words in filter(None, commands(page)):
-        if program == "ci-mpi" and ("--slurm" in words or words[0] == "init" or page == "causes.md"):
+        if program == "ci-mpi" and (
+            "--slurm" in words or words[0] in ("init", "bisect") or page == "causes.md"
+        ):
             assert parse(words).command == words[0]  # their own tests run these
         elif program == "ci-mpi":
             done = lab(*words)

@@ -46,6 +46,10 @@ class _Journal(Observer):
                 self.phases[cell_id] = phase
                 self.say([(f"{cell_id}: {phase}", "")])
 
+    def note(self, cell_id: str, text: str) -> None:
+        with self.lock:
+            self.say([(f"{cell_id}: {text}", "")])
+
     def activity(self, name: str, done: int = 0, total: int | None = None) -> None:
         with self.lock:
             if name not in self.activities:

@@ -35,6 +35,7 @@ def _areas(cache: Cache) -> list[_Area]:
         _Area(
             "install", cache.plain / "installs", r"[0-9a-f]{16}", lambda path: path.with_suffix(".complete")
         ),
+        _Area("bisection", cache.root / "bisections", r"[0-9a-f]{16}"),
         _Area("image", cache.root / "apptainer", r"[0-9a-f]{16}(\.sif)?"),
         _Area("build tree", cache.scratch / "installs", r"[0-9a-f]{16}", is_input=False),
         _Area("failed tree", cache.scratch / "failed", r"[0-9a-f]{16}", is_input=False),
