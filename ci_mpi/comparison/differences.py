@@ -8,7 +8,7 @@ from ci_mpi.results.record import Record
 
 Topic = Literal[
     "component", "binding", "library", "file", "soname", "symbol", "internal-symbol", "answer", "test",
-    "environment", "speed",
+    "environment", "speed", "warning",
 ]  # fmt: skip
 PRESENT = "present"
 

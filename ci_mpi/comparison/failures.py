@@ -7,7 +7,7 @@ from ci_mpi.comparison.differences import Difference
 from ci_mpi.comparison.outcome import Finding, Kind, Pair
 from ci_mpi.comparison.signatures import Signatures
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.recipes.steps import SMOKE
+from ci_mpi.recipes.steps import SMOKE, SOUNDNESS
 from ci_mpi.results.evidence import Evidence
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.results.record import Record
@@ -50,6 +50,8 @@ class FailureJudge:
             if not pair.old.store.has_its_tests(baseline):
                 raise Unreadable
             before = blocker(baseline, outcome)
+            if not before and outcome.suite == SOUNDNESS and SOUNDNESS not in baseline.suites:
+                return self._as("not-tested", f"the stored result of {pair.against} is older than this check")
         elif before and before.status == "error":
             return self._as("not-tested", f"{pair.against} could not be tested")
         if not (before and before.failure) and not (test and before and before.status == "passed"):

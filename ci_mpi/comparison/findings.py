@@ -10,6 +10,7 @@ from ci_mpi.comparison.inventories import Inventories
 from ci_mpi.comparison.known import Expectations
 from ci_mpi.comparison.losses import losses
 from ci_mpi.comparison.outcome import NO_GO, Finding, Pair
+from ci_mpi.comparison.remarks import remarks
 from ci_mpi.comparison.signatures import Signatures
 from ci_mpi.comparison.speed import Speed, speed_of
 from ci_mpi.comparison.vanishing import vanished
@@ -71,6 +72,7 @@ class Judge:
             yield from (judge.finding() for judge in unexcused)
             yield from _fixed(evidence, old) if old else ()
             yield from losses(pair, new, self._inventories, self.expectations)
+            yield from remarks(new, old, self.store)
             if old and new.build.ever_passed:
                 yield from vanished(new, old, self.store, self.expectations)
 

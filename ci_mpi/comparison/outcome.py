@@ -25,7 +25,7 @@ Kind = Literal[
     "still-failing",
     "fixed",
 ]  # gravest first
-NoteKind = Literal["unexpected-pass", "known-failure", "accepted", "skipped", "difference"]
+NoteKind = Literal["unexpected-pass", "known-failure", "accepted", "skipped", "remark", "difference"]
 LOSSES: tuple[Kind, ...] = ("feature-lost", "abi-break")
 NO_GO: tuple[Kind, ...] = ("regression", "failing-differently", *LOSSES, "slower")
 INCOMPLETE: tuple[Kind, ...] = ("environment-changed", "not-tested")

@@ -10,11 +10,12 @@ import msgspec
 from msgspec.structs import replace
 
 from ci_mpi import sh
+from ci_mpi.execution import audit
 from ci_mpi.execution.causes import Causes
 from ci_mpi.execution.step_runner import Ran, StepRunner
 from ci_mpi.inputs.cache import digest
 from ci_mpi.recipes.plan import NOT_BUILT, PASSED
-from ci_mpi.recipes.steps import Launch, Test
+from ci_mpi.recipes.steps import Audit, Launch, Test
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.suites import parsing
 from ci_mpi.suites.measurements import measurements
@@ -47,6 +48,10 @@ class Attempt:
 
     def results(self) -> list[TestResult]:
         """The command's own result comes first."""
+        if isinstance(self.step, Audit):
+            ran = self.steps.run(self.step, rerun=self.rerun)
+            found = audit.outcomes(ran, self.causes)
+            return [self._result(outcome, name, seconds=round(ran.seconds, 3)) for name, outcome in found]
         return list(self._launched(self.step) if isinstance(self.step, Launch) else self._checked())
 
     def _result(self, outcome: Outcome, name: str = "", **fields: Any) -> TestResult:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import replace
 
+from ci_mpi import disk
 from ci_mpi.errors import MachineryError
 from ci_mpi.execution.causes import Causes
 from ci_mpi.execution.cores import Cores
@@ -16,8 +17,10 @@ from ci_mpi.execution.step_runner import StepRunner
 from ci_mpi.execution.testing import Tester
 from ci_mpi.execution.verify import Verifier
 from ci_mpi.inputs import named_files
+from ci_mpi.inspection.remarks import remarks
 from ci_mpi.recipes.validation import DEVICE_BUFFERS, TWO_NODES
 from ci_mpi.results.installs import Install
+from ci_mpi.results.inventory import write_parts
 from ci_mpi.results.outcome import Outcome, TestResult, failed, tallies
 from ci_mpi.results.record import Record, new_run
 from ci_mpi.secrecy import masked_values
@@ -47,6 +50,7 @@ def examine(built: Built, steps: StepRunner, cores: Cores, options: Options) -> 
             is_known = not build.failure and not tester.launched(ever=False)
             bindings = {step.binding for step in tester.launched()} - {DEVICE_BUFFERS, TWO_NODES}
             inventory = verifier.write_inventory(bindings if is_known else None)
+            inventory |= _remarks(built.install, steps) if inventory else {}
     except (MachineryError, OSError) as error:
         build = build if build.failure else _lost(error, steps)
     launched = {step.binding for step in tester.launched()}
@@ -72,6 +76,12 @@ def examine(built: Built, steps: StepRunner, cores: Cores, options: Options) -> 
         inventory=inventory,
     )
     return _with_tests(record, tester)
+
+
+def _remarks(install: Install, steps: StepRunner) -> dict[str, str]:
+    log = disk.read_inside(steps.logs, "make.log", 256 << 20)
+    found = remarks(steps.work, steps.paths["WORK"], log, is_whole=not install.objects_reused)
+    return write_parts(steps.logs, found)
 
 
 def top_up(earlier: Record, steps: StepRunner, cores: Cores, options: Options) -> Examined:

@@ -69,6 +69,8 @@ class StepRunner:
         with log.open("ab") as file, self._session_for(step) as session:
             start = file.tell()
             ended = session.run(self.script(step, extra), file, step.seconds)
+            if step.undo and not ended.ok:
+                session.run(sh.assignments(self.paths) + step.undo, file, step.seconds + 60)
         if self.secrets:
             log.write_bytes(masked(log.read_bytes(), self.secrets))
         if ended.cut_short == "endless-output":

@@ -17,6 +17,7 @@ bindings:
 components: |
   "$PREFIX/bin/mpichversion" | sed -n 's/^M[A-Z0-9]* Device:[[:space:]]*/device:/p'
   ! grep -q 'mpio\.h' "$PREFIX/include/mpi.h" || [ ! -f "$PREFIX/include/mpio.h" ] || echo io:romio
+pkg_config: [mpich, mvapich*]
 owns: [bin/mpi*, bin/hydra*, include/mpi*, lib*/libmpi*]
 public_symbols: [MPI_*, MPIX_*, PMPI*, QMPI*, mpi_*, mpix_*, pmpi*, mpipriv*, mpifcmb*, MPIR_F08_*, MPIR_C_MPI_*, MPIR_Dup_fn,
   __mpi*, __pmpi*, _ZN3MPI*, _ZNK3MPI*, _ZTVN3MPI*]

@@ -7,6 +7,8 @@ install: cmake --install .
 options:
   - cuda: true
     env: {CUDAToolkit_ROOT: $CUDA, CUDACXX: $CUDA/bin/nvcc}
+packaging:
+  static: {configure: -DBUILD_SHARED_LIBS=OFF, run: is_static}
 checks:
   check: |
     only=$(echo "${ONLY-}" | sed 's/[][\\.*+?^$(){}|]/\\&/g' | paste -sd '|' -)

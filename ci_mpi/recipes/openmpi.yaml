@@ -59,6 +59,8 @@ cuda_built_in: '"$PREFIX/bin/ompi_info" --parsable --all | grep mpi_built_with_c
 components: |
   "$PREFIX/bin/ompi_info" --parsable >ompi_info.txt
   sed -n 's/^mca:\([^:]*:[^:]*\):version:.*/\1/p' ompi_info.txt | sort -u
+pkg_config: [ompi, ompi-c]
+relocation: [OPAL_PREFIX, PRTE_PREFIX, PMIX_PREFIX]
 owns: [bin/mpi*, bin/ompi*, include/mpi*, lib*/libmpi*, lib*/libopen-*, lib*/openmpi]
 # Programs refer to the objects behind MPI's handles, and Fortran 2008 ones to ompi_f08_*.
 public_symbols: [MPI*, PMPI*, mpi_*, pmpi_*, mpix_*, OMPI_*, ompi_mpi_*, ompi_f08_*, ompi_request_null, ompi_message_n*,

@@ -4,14 +4,13 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from pathlib import Path
 from typing import TypeVar
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Check, Downstream, Package
-from ci_mpi.recipes import compilers, environment
+from ci_mpi.recipes import audits, compilers, environment
 from ci_mpi.recipes.environment import variable
+from ci_mpi.recipes.packaging import Packager
 from ci_mpi.recipes.recipe import Recipe, Run, load
 from ci_mpi.recipes.steps import (
     RUN_SECONDS,
@@ -27,6 +26,7 @@ from ci_mpi.recipes.steps import (
     Test,
     Verify,
     VerifyCuda,
+    program,
 )
 from ci_mpi.recipes.validation import DEVICE_BUFFERS, TWO_NODES
 
@@ -51,11 +51,6 @@ class Plan:
         return (*self.building, *self.verifying, *testing)
 
 
-@cache
-def program(name: str) -> str:
-    return (Path(__file__).parent / "programs" / name).read_text()
-
-
 def probe(cell: Cell, setup: Sequence[str], searched: Sequence[str] | None) -> str:
     """With `searched`, it also fingerprints the headers and libraries there and in the usual places."""
     tools = ("CC", "CXX", "FC", "LD", "MAKE", "PATH", "CONFIG_SHELL", "LD_LIBRARY_PATH")
@@ -74,7 +69,13 @@ def plan(cell: Cell, setup: Sequence[str]) -> Plan:
     before = environment.for_building(cell, setup)
     after = before + environment.for_running(cell)
     suites = [Suite(SMOKE, tuple(_smoke_tests(cell, recipe, after)), gates=True)] if recipe.launcher else []
-    suites += [Suite(check.name, (_check(check, recipe, after),)) for check in cell.checks]
+    suites.append(audits.soundness(cell.package, after))
+    packager = Packager(cell, before, _building, _smoke("."))
+    for check in cell.checks:
+        if packaging := not (check.run or check.name in recipe.checks) and recipe.packaging.get(check.name):
+            suites.append(packager.suite(check.name, packaging))
+        else:
+            suites.append(Suite(check.name, (_check(check, recipe, after),)))
     suites += [_downstream(project, cell, after, gpu) for project in cell.downstream]
 
     def limited(steps: Iterable[S]) -> tuple[S, ...]:
@@ -142,10 +143,8 @@ def _verifying(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Verify]:
             f'{{\n{recipe.components.strip()}\n}} >"$TMPDIR/found"\nsed "s/^/{COMPONENT}/" "$TMPDIR/found"'
         )
         yield ListComponents(phase="verify", prelude=prelude, command=tagged)
-    # An installed MPI shares its prefix with other software, whose faults aren't its own.
-    places = " ".join(f'"$PREFIX"/{glob}' for glob in (cell.package.installed and recipe.owns) or [""])
     # The loader's listing is full of alarming lines that mean nothing, so it has a log of its own.
-    listing = f"set -- {places}\n{program('libraries.sh')}"
+    listing = audits.own_places(cell.package) + program("libraries.sh")
     yield ListLibraries(phase="verify", prelude=prelude, command=listing, log=f"logs/{LOADER_LOG}")
     if cell.cuda and recipe.cuda_built_in:
         cause = ("cuda-not-built", "cuda", f"CUDA was asked for, but {name} was built without it")
@@ -158,9 +157,9 @@ def _verifying(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Verify]:
     yield from (Verify(phase="verify", prelude=prelude, command=command) for command in commands)
 
 
-def _smoke() -> str:
+def _smoke(directory: str = '"$WORK/smoke"') -> str:
     sources = "".join(sh.here_document(name, program(name)) for name in ("smoke.c", "smoke.f90"))
-    return f'mkdir -p "$WORK/smoke"\ncd "$WORK/smoke"\n{sources}{program("smoke.sh")}'
+    return f"mkdir -p {directory}\ncd {directory}\n{sources}{program('smoke.sh')}"
 
 
 def _smoke_tests(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Launch]:

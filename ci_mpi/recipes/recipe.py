@@ -66,6 +66,20 @@ class Run(Section, frozen=True, kw_only=True):
         return "run"
 
 
+class Packaging(Section, frozen=True, kw_only=True):
+    """A packager's check: a command, or a second build."""
+
+    run: str | None = None
+    configure: tuple[str, ...] = ()  # the second build's, after the matrix's flags
+    in_tree: bool = False
+    archive: str | None = None  # a command that leaves the second build's source in $HERE/source.tar
+    needs_mpi: bool = False
+
+    @classmethod
+    def shorthand(cls) -> str:
+        return "run"
+
+
 class Recipe(Section, frozen=True, kw_only=True):
     extends: str | None = None
     source: str | None = None
@@ -95,6 +109,9 @@ class Recipe(Section, frozen=True, kw_only=True):
     two_nodes: str | None = None
     bindings: dict[str, str] = {}  # name -> a command that succeeds if it was built
     checks: dict[str, str] = {}
+    packaging: dict[str, Packaging] = {}
+    pkg_config: tuple[str, ...] = ()  # globs of the modules with which a C program can call MPI
+    relocation: tuple[str, ...] = ()  # variables that tell a moved install where it is
     runs: tuple[Run, ...] = ()
 
     def sources(self, package: Package) -> tuple[Source, ...]:
@@ -131,4 +148,5 @@ def load(name: str, extended_by: tuple[str, ...] = ()) -> Recipe:
     parent = load(values.recipe(recipe.extends, path.parent), (*extended_by, name))
     own = {key: value for key, value in msgspec.structs.asdict(recipe).items() if value not in (None, (), {})}
     merged = {"options": parent.options + recipe.options, "checks": parent.checks | recipe.checks}
+    merged["packaging"] = parent.packaging | recipe.packaging
     return msgspec.structs.replace(parent, **own | merged)

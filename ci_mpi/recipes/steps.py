@@ -1,9 +1,17 @@
 """The kinds of step that a cell is made of. Each is a sh script."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 
 SMOKE = "smoke"  # the suite, and its phase
+SOUNDNESS = "soundness"
 BUILD_SECONDS, RUN_SECONDS = 4 * 3600, 300
+
+
+@cache
+def program(name: str) -> str:
+    return (Path(__file__).parent / "programs" / name).read_text()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +22,9 @@ class Step:
     seconds: float = BUILD_SECONDS
     directory: str = "build"  # where its own logs and results are, in the workspace
     log: str | None = None  # a log of its own, in place of the phase's
+    undo: str = field(
+        default="", repr=False
+    )  # tidies the workspace if the command was killed before it could
 
 
 class Prepare(Step):
@@ -66,6 +77,10 @@ class Launch(Test):
     binding: str
     seconds: float = RUN_SECONDS
     two_nodes: bool = False
+
+
+class Audit(Test):
+    """Prints a line for each fault that it finds in an install, with the fault's class."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from ci_mpi.matrix.document import idle
 from ci_mpi.recipes import compilers
 from ci_mpi.recipes.dependencies import dependency_cell
 from ci_mpi.recipes.recipe import load
+from ci_mpi.recipes.steps import SOUNDNESS
 
 DEVICE_BUFFERS, TWO_NODES = "device-buffers", "two-nodes"
 # How host_config.h states a limit, and how far that number is beyond the newest version that it takes.
@@ -59,9 +60,10 @@ def _check_keys(package: Package) -> None:
 def _check_checks(cell: Cell) -> None:
     package, recipe = cell.package, load(cell.package.recipe)
     defined = [*recipe.checks, *([DEVICE_BUFFERS, TWO_NODES] if recipe.launcher else [])]
+    defined += [name for name, check in recipe.packaging.items() if recipe.launcher or not check.needs_mpi]
     names = [check.name for check in cell.checks] + [project.package.name for project in cell.downstream]
     for name in names:
-        if name in PHASES or names.count(name) > 1:
+        if name in (*PHASES, SOUNDNESS) or names.count(name) > 1:
             problem = f"in {cell.id}, '{name}' already names a phase. Give the check another name."
             raise package.error(f"checks.{name}", problem)
     for check in (check for check in cell.checks if not check.run):

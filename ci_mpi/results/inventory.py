@@ -6,6 +6,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from ci_mpi.results.remarks import Remarks
+
 
 class Library(Struct, frozen=True):
     soname: str | None = None
@@ -30,7 +32,7 @@ class Answers(Struct, frozen=True):
 
 
 # Each part is a file of its own, and the record holds its digest: equal parts are never opened.
-InventoryPart = Features | Abi | Answers
+InventoryPart = Features | Abi | Answers | Remarks
 
 
 def part_name(kind: type[InventoryPart]) -> str:

@@ -19,10 +19,11 @@ from ci_mpi.results import migration
 from ci_mpi.results.inventory import Abi, Answers, Features, part_digest, part_name
 from ci_mpi.results.outcome import TestResult
 from ci_mpi.results.record import FORMAT, Intent, Manifest, Record, new_run
+from ci_mpi.results.remarks import Remarks
 
 RECORD, TESTS, REPRO = "record.json", "tests.json", "repro.sh"
 T = TypeVar("T")
-P = TypeVar("P", Features, Abi, Answers)
+P = TypeVar("P", Features, Abi, Answers, Remarks)
 _RUN = re.compile(r"\d{8}T\d{6}[\w.-]*")
 
 

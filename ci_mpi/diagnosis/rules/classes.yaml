@@ -267,6 +267,32 @@ classes:
   missing-install:
     meaning: An expected file wasn't installed
     hint: Read configure's summary to see whether the part that provides $subject was turned off.
+  needs-build-tree:
+    meaning: An installed file loads from, or points into, the build or source tree
+    hint: It works only until that tree is removed. Install what it needs, and keep the tree's paths out of run paths, links and installed flags.
+  dangling-link:
+    meaning: An installed link leads nowhere
+    hint: Install the link's target, or drop the link. A changed library version often leaves one behind.
+  bad-pkg-config:
+    meaning: A program doesn't build with an installed pkg-config file's flags
+    hint: Compare its Cflags, Libs and Requires with what the compiler wrapper passes.
+  ignores-destdir:
+    meaning: A staged install writes outside DESTDIR, lacks files, or holds DESTDIR's path
+    hint: Put $(DESTDIR) before every path that an install rule writes to, and never into a file or a link's target.
+  install-race:
+    meaning: A parallel install leaves files out
+    hint: One install rule counts on another having run. Make it depend on that rule.
+  not-relocatable:
+    meaning: A moved install doesn't work
+    hint: A wrapper, launcher or library holds the prefix that configure was given. Derive it from the file's own place, or from a variable.
+    mpi_hints:
+      mpich: MPICH's wrappers hold the prefix, so packagers rewrite them.
+  not-found-by-cmake:
+    meaning: CMake's FindMPI doesn't find this MPI
+    hint: FindMPI asks the wrappers for their flags with -show, -showme or -compile-info. Check that they answer, and that the flags build a program.
+  uninstall-leftover:
+    meaning: "`make uninstall` leaves a file"
+    hint: Each install hook needs an uninstall hook that removes what it made.
   invalid-option:
     meaning: A program other than a compiler rejects an option
     hint: This version doesn't take $subject. See its --help; the option may belong to another version, or to a build with other features.
