@@ -8,8 +8,6 @@ from ci_mpi.recipes.steps import SMOKE
 from ci_mpi.results.record import Record
 
 _NAMED = 4
-# What no cell examines.
-_NEVER = ("the ABI beyond sonames and symbol names",)
 # What at least one cell that works must have shown.
 _SHOWN_BY: dict[str, Callable[[Record], object]] = {
     "GPU execution": lambda record: record.cuda_level == "ran-on-gpu",
@@ -35,11 +33,18 @@ def works(record: Record) -> bool:
     return record.is_real and record.build.ever_passed and bool(record.nodes or SMOKE not in record.suites)
 
 
+def _unprobed(old: Record, new: Record) -> str | None:
+    if old.unprobed is None or new.unprobed is None:
+        return "the ABI beyond sonames and symbol names"
+    files = sorted({*old.unprobed, *new.unprobed})
+    more = " and others" * (len(files) > _NAMED)
+    return f"the ABI in {', '.join(files[:_NAMED])}{more}, where no probe compiles" if files else None
+
+
 def not_covered(pairs: Sequence[Pair], scope: Scope, speeds: Mapping[Pair, Speed]) -> Iterator[str]:
     records = [pair.candidate for pair in pairs if pair.candidate]
     working = list(filter(works, records))
     yield from (topic for topic, shows in _SHOWN_BY.items() if not any(map(shows, working)))
-    yield from _NEVER
     yield from () if speeds else ["speed"]
     cells = {topic: [r.id for r in records if lacks(r)] for topic, lacks in _LACKED_BY.items()}
     cells["cells with no result"] = [
@@ -51,6 +56,10 @@ def not_covered(pairs: Sequence[Pair], scope: Scope, speeds: Mapping[Pair, Speed
     for pair, speed in speeds.items():
         for gap in speed.gaps:
             cells.setdefault(gap, []).append(pair.axes.id)
+    for pair in pairs:
+        new, old = pair.candidate, pair.last_built
+        if new and old and works(new) and (topic := _unprobed(old, new)):
+            cells.setdefault(topic, []).append(pair.axes.id)
     cells[f"cells outside {scope.shard or 'the selection'}"] = list(scope.left_out)
     for topic, found in cells.items():
         if ids := list(dict.fromkeys(found)):

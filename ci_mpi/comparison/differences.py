@@ -9,6 +9,7 @@ from ci_mpi.results.record import Record
 Topic = Literal[
     "component", "binding", "library", "file", "soname", "symbol", "internal-symbol", "answer", "test",
     "environment", "speed", "warning",
+    "capability", "constant", "type", "prototype", "object", "common-block", "limit",
 ]  # fmt: skip
 PRESENT = "present"
 
@@ -19,6 +20,7 @@ class Difference(Struct, frozen=True):
     before: str | None = PRESENT  # None where it is absent
     after: str | None = None
     within: str | None = None  # the file that holds it
+    promised: bool = False  # its library's soname is unchanged, which says that old programs still work
 
     @property
     def is_loss(self) -> bool:
@@ -29,7 +31,9 @@ class Difference(Struct, frozen=True):
         """Such as `symbol MPI_Send of libmpi.so`."""
         if self.kind == "component" and self.within:
             return f"component {self.name} ({self.within})"
-        return f"{self.kind} {self.name}" + (f" of {self.within}" if self.within else "")
+        return f"{self.kind.replace('common-', 'common ')} {self.name}" + (
+            f" of {self.within}" if self.within else ""
+        )
 
     def __str__(self) -> str:
         match self.kind:

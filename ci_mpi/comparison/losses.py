@@ -36,14 +36,18 @@ def losses(
             yield replace(loss, kind="environment-changed", summary=summary, differences=changed)
 
 
-def _kind(difference: Difference, within_series: bool) -> Kind | None:
+def _kind(difference: Difference, within_major: bool, within_series: bool) -> Kind | None:
     match difference.kind:
-        case "component" | "binding" | "library" if difference.is_loss:
+        case "binding" | "capability" if difference.is_loss:
+            return "feature-lost"
+        case "component" | "library" if difference.is_loss and within_major:
             return "feature-lost"
         case "file" if within_series and _FOR_USERS.match(difference.name):
             return "feature-lost"
-        case "soname" | "symbol" if within_series:
-            return "abi-break"
+        case "constant" if difference.is_loss:  # Old programs still run, but their source doesn't compile.
+            return "feature-lost" if within_series else None
+        case "soname" | "symbol" | "object" | "constant" | "type" | "prototype" | "common-block":
+            return "abi-break" if within_series or difference.promised else None
     return None
 
 
@@ -53,6 +57,7 @@ def _findings(
     series = [versions.series(record.axes.version) for record in (old, new)]
     # A name that tells no series is held to the stricter rule.
     within = None in series or series[0] == series[1]
+    within_major = within or len({str(name).partition(".")[0] for name in series}) == 1
     # Another platform, compiler or MPI is meant to build other things, and so is a cell without CUDA.
     same_build = (old.axes.toolchain, old.axes.mpi) == (new.axes.toolchain, new.axes.mpi) and (
         new.axes.cuda != NO_CUDA or old.axes.cuda == NO_CUDA
@@ -60,16 +65,15 @@ def _findings(
     grave: dict[Kind, list[Difference]] = {}
     listed: dict[str, list[Difference]] = {}
     for difference in found:
-        if not (kind := _kind(difference, within) if same_build else None):
+        if not (kind := _kind(difference, within_major, within) if same_build else None):
             listed.setdefault(difference.kind, []).append(difference)
         elif why := expectations.accepts(new, difference):
             yield Finding("accepted", why, why, differences=(difference,))
         else:
             grave.setdefault(kind, []).append(difference)
     for topic, items in listed.items():
-        yield Finding(
-            "difference", topic, f"{topic.replace('-', ' ')}s that differ", differences=tuple(items)
-        )
+        plural = re.sub("y$", "ie", topic.replace("-", " ")) + "s"
+        yield Finding("difference", topic, f"{plural} that differ", differences=tuple(items))
     for kind, items in grave.items():
         names = (d.name if d.kind == "file" else d.label if d.is_loss else str(d) for d in items[:3])
         summary = ", ".join(names) + (f" and {len(items) - 3} more" if len(items) > 3 else "")

@@ -74,6 +74,7 @@ def examine(built: Built, steps: StepRunner, cores: Cores, options: Options) -> 
         cuda_level=cuda if cell.cuda else "none",
         nodes=2 if TWO_NODES in launched else 1 if launched else 0,
         inventory=inventory,
+        unprobed=verifier.probe.unprobed,
     )
     return _with_tests(record, tester)
 

@@ -125,6 +125,7 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
         repr(
             (recipe.public_symbols, recipe.unversioned_prereleases, recipe.owns, sorted(identities.items()))
         ),
+        repr(recipe.public_headers),
         *map(repr, steps.steps[len(steps.building) :]),
     )
     provenance = Provenance(

@@ -8,14 +8,15 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from ci_mpi.execution.abi_probe import AbiProbe
 from ci_mpi.execution.causes import Causes
 from ci_mpi.execution.step_runner import Ran, StepRunner
 from ci_mpi.inspection.inventory import Inventory, answers
 from ci_mpi.inspection.loader import Loaded, Unresolved
 from ci_mpi.recipes.environment import passed_on, variable
-from ci_mpi.recipes.plan import COMPONENT, LOADER_LOG
+from ci_mpi.recipes.plan import CAPABILITY, COMPONENT, LOADER_LOG
 from ci_mpi.recipes.recipe import load
-from ci_mpi.recipes.steps import ListComponents, ListLibraries, Verify, VerifyCuda
+from ci_mpi.recipes.steps import ListComponents, ListLibraries, ProbeAbi, Verify, VerifyCuda
 from ci_mpi.results.inventory import Features, write_parts
 from ci_mpi.results.outcome import Outcome
 
@@ -26,7 +27,12 @@ class Verifier:
     causes: Causes
     loads: dict[str, str] = field(default_factory=dict)
     components: list[str] | None = None
+    capabilities: tuple[str, ...] | None = None
     has_cuda: bool = False
+
+    @cached_property
+    def probe(self) -> AbiProbe:
+        return AbiProbe(self.steps)
 
     def run(self) -> Outcome:
         failures = map(self._failure, self.steps.job.plan.verifying)
@@ -39,11 +45,17 @@ class Verifier:
             return {}
         components = tuple(sorted(set(self.components or ())))
         features = Features(
-            components, None if bindings is None else tuple(sorted(bindings)), self._inventory.files
+            components,
+            None if bindings is None else tuple(sorted(bindings)),
+            self._inventory.files,
+            self.capabilities,
         )
         steps.session.download("config.log", "CMakeCache.txt")
         return write_parts(
-            steps.logs, features, self._inventory.abi(), answers(steps.work, steps.paths, steps.secrets)
+            steps.logs,
+            features,
+            self._inventory.abi(self.probe.found),
+            answers(steps.work, steps.paths, steps.secrets),
         )
 
     @cached_property
@@ -56,6 +68,9 @@ class Verifier:
         return Inventory(prefix, load(package.recipe), shared=bool(package.installed))
 
     def _failure(self, step: Verify) -> Outcome | None:
+        if isinstance(step, ProbeAbi):
+            self.probe.run(step, self._inventory)
+            return None
         ran = self.steps.run(step)
         if not ran.exit.ok:
             outcome = self.causes.of(ran)
@@ -64,6 +79,7 @@ class Verifier:
         match step:
             case ListComponents():
                 self.components = re.findall(f"^{COMPONENT}(\\S+)", ran.output(), re.M)
+                self.capabilities = tuple(re.findall(f"^{CAPABILITY}(.+)", ran.output(), re.M))
             case VerifyCuda():
                 self.has_cuda = True
             case ListLibraries():

@@ -2,12 +2,14 @@
 
 import io
 import itertools
+import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 _UNDEFINED, _ABSOLUTE = 0, 0xFFF1
+_GLOBAL, _OBJECT, _COMMON, _THREAD_LOCAL = 1, 1, 5, 6
 _LINKER_MADE = {"_init", "_fini", "_edata", "_end", "__bss_start", "__bss_start__", "_bss_end__", "__end__"}
 
 
@@ -16,6 +18,9 @@ class Dynamic:
     soname: str | None
     needs: tuple[str, ...]
     exports: tuple[str, ...]  # NAME, or NAME@VERSION
+    objects: Mapping[str, int]  # the sizes of those that are data
+    thread_local: frozenset[str]
+    instances: frozenset[str]  # of C++ templates and inline functions: each program has its own copy
 
 
 def read(data: bytes) -> Dynamic | None:
@@ -34,11 +39,15 @@ def read(data: bytes) -> Dynamic | None:
             return None
         names = elf.get_section(table["sh_link"]).data()
         # pyelftools would take seconds over the tens of thousands of symbols of an MPI.
-        layout = ("<" if elf.little_endian else ">") + ("IBBH16x" if elf.elfclass == 64 else "I8xBBH")
-        symbols = zip(struct.iter_unpack(layout, table.data()), _versions(elf), strict=False)
+        layout = ("<" if elf.little_endian else ">") + ("IBBH8xQ" if elf.elfclass == 64 else "I4xIBBH")
+        rows = struct.iter_unpack(layout, table.data())
+        symbols = rows if elf.elfclass == 64 else ((start, *rest, size) for start, size, *rest in rows)
         exports = {
-            names[start : names.index(b"\0", start)].decode(errors="replace") + version
-            for (start, info, other, section), version in symbols
+            names[start : names.index(b"\0", start)].decode(errors="replace") + version: (
+                *divmod(info, 16),
+                size,
+            )
+            for (start, info, other, section, size), version in zip(symbols, _versions(elf), strict=False)
             if section not in (_UNDEFINED, _ABSOLUTE) and info >> 4 and other & 3 in (0, 3)  # global, visible
         }
         tags = [vars(tag) for tag in dynamic.iter_tags()]
@@ -47,8 +56,28 @@ def read(data: bytes) -> Dynamic | None:
     return Dynamic(
         next((tag["soname"] for tag in tags if "soname" in tag), None),
         tuple(tag["needed"] for tag in tags if "needed" in tag),
-        tuple(sorted(exports - _LINKER_MADE)),
+        tuple(sorted(exports.keys() - _LINKER_MADE)),
+        {
+            name: size
+            for name, (_, kind, size) in exports.items()
+            if kind in (_OBJECT, _COMMON, _THREAD_LOCAL)
+        },
+        frozenset(name for name, (_, kind, _) in exports.items() if kind == _THREAD_LOCAL),
+        _instances({name: binding for name, (binding, _, _) in exports.items() if name.startswith("_Z")}),
     )
+
+
+def _instances(bindings: Mapping[str, int]) -> frozenset[str]:
+    """The weak C++ symbols. A vtable is always weak, but programs need those of the library's classes."""
+    strong = "\n".join(
+        name.replace("_ZNK", "_ZN") for name, binding in bindings.items() if binding == _GLOBAL
+    )
+
+    def is_defined_here(name: str) -> bool:
+        of_class = re.match(r"_ZT[VIS](?:N([^@]+)E|(\d[^@]+))", name)
+        return bool(of_class and f"_ZN{of_class[1] or of_class[2]}" in strong)
+
+    return frozenset(n for n, binding in bindings.items() if binding != _GLOBAL and not is_defined_here(n))
 
 
 def _versions(elf: Any) -> Iterable[str]:

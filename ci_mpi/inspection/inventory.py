@@ -1,18 +1,23 @@
 """Looking over an installed tree and its configure run."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import translate
 from functools import cached_property
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ci_mpi import disk
 from ci_mpi.inspection import elf
+from ci_mpi.inspection.headers import Headers, Probe
+from ci_mpi.inspection.public import Public
 from ci_mpi.recipes.recipe import Recipe
-from ci_mpi.results.inventory import Abi, Answers, Library
+from ci_mpi.results.inventory import Abi, Answers, Declarations, Library
 from ci_mpi.secrecy import masked
 
 _SHARED = re.compile(r"(.*\.so)(\.\d+)*$")
+_FORTRAN_SYMBOL = re.compile(r"(?!.*_f08)[a-z][a-z\d_]*_")
 _CACHED = re.compile(r"^(\w+_cv_\w+)=(.*)$|^#define (\w+) (.*)$", re.M)
 # What differs between any two builds, or only repeats the command line.
 _NO_ANSWER = re.compile(
@@ -30,10 +35,15 @@ class Inventory:
         self._prefix, self._recipe = prefix, recipe
         owned = _any_of(f"{glob}*" for glob in (recipe.owns if shared else ()))
         self._entries = {name: e for name, e in (disk.entries(prefix) if prefix else ()) if owned.match(name)}
+        self.is_readable = prefix is not None
+        self.public = Public(recipe.public_symbols)
+
+    def _read(self, name: str) -> bytes:
+        return disk.read_inside(self._prefix, name, 1 << 30) if self._prefix else b""
 
     def _dynamic(self, names: Iterable[str]) -> dict[str, elf.Dynamic]:
         plain = [name for name in names if self._entries[name].is_file(follow_symlinks=False)]
-        read = ((n, elf.read(disk.read_inside(self._prefix, n, 1 << 30))) for n in plain if self._prefix)
+        read = ((name, elf.read(self._read(name))) for name in plain)
         return {name: dynamic for name, dynamic in read if dynamic}
 
     @cached_property
@@ -54,18 +64,49 @@ class Inventory:
         printable = (name.encode(errors="replace").decode() for name in self._entries)
         return tuple(sorted({_SHARED.sub(r"\1", name) for name in printable}))
 
-    def abi(self) -> Abi:
-        public = _any_of(self._recipe.public_symbols)
-        libraries = {
-            _SHARED.sub(r"\1", name.encode(errors="replace").decode()): Library(
+    @cached_property
+    def headers(self) -> Headers:
+        return Headers(self.files, self._read)
+
+    def probes(self) -> Iterator[Probe]:
+        symbols = {symbol for library in self._offered.values() for symbol in _unversioned(library)}
+        return self.headers.probes(self._recipe.public_headers, self.public, symbols)
+
+    @cached_property
+    def _offered(self) -> dict[str, Library]:
+        is_public, libraries = self.public.has_symbol, {}
+        for name, found in self._libraries.items():
+            public = {s for s in found.exports if is_public(s.partition("@")[0])} - found.instances
+            libraries[_SHARED.sub(r"\1", name.encode(errors="replace").decode())] = Library(
                 found.soname,
                 found.needs,
-                tuple(symbol for symbol in found.exports if public.match(symbol.partition("@")[0])),
-                tuple(symbol for symbol in found.exports if not public.match(symbol.partition("@")[0])),
+                tuple(sorted(public)),
+                tuple(symbol for symbol in found.exports if symbol not in public),
+                {symbol: size for symbol, size in found.objects.items() if symbol in public},
+                tuple(sorted(found.thread_local & public)),
             )
-            for name, found in self._libraries.items()
+        return libraries
+
+    def abi(self, headers: Mapping[str, Declarations]) -> Abi:
+        """Headers belong to the library with most of their functions, and Fortran's also to its binding's."""
+        exported = {path: _unversioned(library) for path, library in sorted(self._offered.items())}
+
+        def holder(names: Iterable[str]) -> list[str]:
+            wanted = set(names)
+            counts = {path: len(wanted & symbols) for path, symbols in exported.items()}
+            return [max(counts, key=counts.__getitem__)] if any(counts.values()) else []
+
+        holders = {name: holder(found.symbols) for name, found in headers.items()}
+        main = next(filter(None, holders.values()), [])
+        binding = holder(s for symbols in exported.values() for s in symbols if _FORTRAN_SYMBOL.fullmatch(s))
+        owned = {
+            n: replace(found, libraries=tuple(holders[n] or main + binding)) for n, found in headers.items()
         }
-        return Abi(libraries, bool(self._recipe.unversioned_prereleases))
+        return Abi(self._offered, bool(self._recipe.unversioned_prereleases), owned)
+
+
+def _unversioned(library: Library) -> set[str]:
+    return {symbol.partition("@")[0] for symbol in library.public}
 
 
 def answers(work: Path, paths: Mapping[str, str], secrets: Sequence[str]) -> Answers:

@@ -14,13 +14,22 @@ bindings:
   mpif.h: '[ -f "$PREFIX/include/mpif.h" ] && "$PREFIX/bin/mpif90" --version >/dev/null 2>&1'
   use-mpi: '[ -f "$PREFIX/include/mpi.mod" ] && "$PREFIX/bin/mpif90" --version >/dev/null 2>&1'
   use-mpi-f08: '[ -f "$PREFIX/include/mpi_f08.mod" ] && "$PREFIX/bin/mpif90" --version >/dev/null 2>&1'
+# A device comes with its network modules, in any order: "ch4:ucx ofi". ROMIO is known by one of its hints.
 components: |
-  "$PREFIX/bin/mpichversion" | sed -n 's/^M[A-Z0-9]* Device:[[:space:]]*/device:/p'
-  ! grep -q 'mpio\.h' "$PREFIX/include/mpi.h" || [ ! -f "$PREFIX/include/mpio.h" ] || echo io:romio
+  "$PREFIX/bin/mpichversion" | sed -n 's/^M[A-Z0-9]* Device:[[:space:]]*//p' |
+    awk -F '[:, \t]+' 'NF == 1 { print "device:" $1 } { for (n = 2; n <= NF; n++) if ($n != "") print "device:" $1 ":" $n }'
+  ! grep -qs romio_cb_read "$PREFIX"/lib*/libmpi.* "$PREFIX"/lib*/libmpich.* || echo io:romio
+capabilities:
+  mpi-io: grep -q '^io:' "$TMPDIR/found"
+  c++-classes: grep -qs _ZN3MPI "$PREFIX"/lib*/libmpi*cxx.*
+  mpif.h: grep -qsi mpi_init_ "$PREFIX"/lib*/libmpi*fort.*
+  use-mpi-f08: grep -qsi mpi_init_f08 "$PREFIX"/lib*/libmpi*fort.*
 pkg_config: [mpich, mvapich*]
 owns: [bin/mpi*, bin/hydra*, include/mpi*, lib*/libmpi*]
+# The numbers of the experimental QMPI tool interface change with each function that is added.
 public_symbols: [MPI_*, MPIX_*, PMPI*, QMPI*, mpi_*, mpix_*, pmpi*, mpipriv*, mpifcmb*, MPIR_F08_*, MPIR_C_MPI_*, MPIR_Dup_fn,
-  __mpi*, __pmpi*, _ZN3MPI*, _ZNK3MPI*, _ZTVN3MPI*]
+  __mpi*, __pmpi*, _ZN3MPI*, _ZNK3MPI*, _ZTVN3MPI*, "!__*_MOD___*", "!QMPI_Functions_enum", "!QMPI_*_t"]
+public_headers: [mpi.h, mpi_abi.h, mpif.h, mpi.mod, mpi_f08.mod]
 unversioned_prereleases: true
 checks:
   examples: |

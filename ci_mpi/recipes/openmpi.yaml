@@ -56,15 +56,31 @@ bindings:
   use-mpi-f08: '"$PREFIX/bin/mpifort" --version >/dev/null 2>&1 && "$PREFIX/bin/ompi_info" --parsable | grep -q ^bindings:use_mpi_f08:yes'
 # Its list of extensions says "cuda" either way.
 cuda_built_in: '"$PREFIX/bin/ompi_info" --parsable --all | grep mpi_built_with_cuda_support:value:true'
+# These list what can be loaded, whether it is a plug-in or built into a library.
 components: |
-  "$PREFIX/bin/ompi_info" --parsable >ompi_info.txt
-  sed -n 's/^mca:\([^:]*:[^:]*\):version:.*/\1/p' ompi_info.txt | sort -u
+  "$PREFIX/bin/ompi_info" --parsable --all >"$TMPDIR/info"
+  [ ! -x "$PREFIX/bin/oshmem_info" ] || "$PREFIX/bin/oshmem_info" --parsable >>"$TMPDIR/info" || :
+  sed -n 's/^mca:\([^:]*:[^:]*\):version:.*/\1/p' "$TMPDIR/info" | sort -u
+capabilities:
+  mpi-io: grep -q '^io:' "$TMPDIR/found"
+  shared-memory: grep -qE '^btl:(sm|vader)$' "$TMPDIR/found"
+  tcp: grep -qx btl:tcp "$TMPDIR/found"
+  infiniband: grep -qE '^(pml:ucx|btl:openib)$' "$TMPDIR/found"
+  libfabric: grep -q ':ofi$' "$TMPDIR/found"
+  openshmem: grep -q '^spml:' "$TMPDIR/found"
+  cuda: grep -q mpi_built_with_cuda_support:value:true "$TMPDIR/info"
+  c++-classes: grep -q ^bindings:cxx:yes "$TMPDIR/info"
+  java: grep -q ^bindings:java:yes "$TMPDIR/info"
+  mpif.h: grep -q ^bindings:mpif.h:yes "$TMPDIR/info"
+  use-mpi-f08: grep -q ^bindings:use_mpi_f08:yes "$TMPDIR/info"
 pkg_config: [ompi, ompi-c]
 relocation: [OPAL_PREFIX, PRTE_PREFIX, PMIX_PREFIX]
 owns: [bin/mpi*, bin/ompi*, include/mpi*, lib*/libmpi*, lib*/libopen-*, lib*/openmpi]
 # Programs refer to the objects behind MPI's handles, and Fortran 2008 ones to ompi_f08_*.
+# MPIR_* are for debuggers, and gfortran makes the *_MOD___* for itself.
 public_symbols: [MPI*, PMPI*, mpi_*, pmpi_*, mpix_*, OMPI_*, ompi_mpi_*, ompi_f08_*, ompi_request_null, ompi_message_n*,
-  __mpi*, __pmpi*, __ompi*, _ZN3MPI*, _ZNK3MPI*, _ZTVN3MPI*, shmem*, pshmem*]
+  __mpi*, __pmpi*, __ompi*, _ZN3MPI*, _ZNK3MPI*, _ZTVN3MPI*, shmem*, pshmem*, "!MPIR_*", "!__*_MOD___*"]
+public_headers: [mpi.h mpi-ext.h, shmem.h shmemx.h, mpif.h, mpi.mod, mpi_f08.mod]
 checks:
   examples: |
     rm -rf examples-check && cp -R "$SRC/examples" examples-check && cd examples-check

@@ -21,6 +21,7 @@ from ci_mpi.recipes.steps import (
     ListLibraries,
     Make,
     Prepare,
+    ProbeAbi,
     Step,
     Suite,
     Test,
@@ -32,7 +33,7 @@ from ci_mpi.recipes.validation import DEVICE_BUFFERS, TWO_NODES
 
 LAUNCHES = 12  # a crash in 30% of launches slips through all of them once in 72 times
 PASSED, NOT_BUILT = "ci-mpi smoke: passed ", "ci-mpi smoke: not built"
-COMPONENT = "component: "
+COMPONENT, CAPABILITY = "component: ", "capability: "
 LOADER_LOG = "loader.txt"
 AGENT = '"$WORK/smoke/agent"'
 S = TypeVar("S", bound=Step)
@@ -137,11 +138,12 @@ def _verifying(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Verify]:
     if recipe.launcher:
         cause = ("missing-install", "bin/mpicc", f"{name} installed no bin/mpicc")
         yield Verify(phase="verify", prelude=prelude, command='ls "$PREFIX/bin/mpicc"', cause=cause)
-    if recipe.components:
+    if recipe.components or recipe.capabilities:
         # Tagged, since warnings on standard error share the log.
-        tagged = (
-            f'{{\n{recipe.components.strip()}\n}} >"$TMPDIR/found"\nsed "s/^/{COMPONENT}/" "$TMPDIR/found"'
-        )
+        listed = (recipe.components or ":").strip()
+        tagged = f'{{\n{listed}\n}} >"$TMPDIR/found"\nsed "s/^/{COMPONENT}/" "$TMPDIR/found"\n'
+        for can, test in recipe.capabilities.items():
+            tagged += f"if (\n{test}\n) >/dev/null; then echo {shlex.quote(CAPABILITY + can)}; fi\n"
         yield ListComponents(phase="verify", prelude=prelude, command=tagged)
     # The loader's listing is full of alarming lines that mean nothing, so it has a log of its own.
     listing = audits.own_places(cell.package) + program("libraries.sh")
@@ -155,6 +157,12 @@ def _verifying(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Verify]:
         yield Verify(phase="verify", prelude=prelude, command='grep -rl __asan_ "$PREFIX"', cause=cause)
     commands = filter(None, (option.verify for option in environment.options(cell.package, cell)))
     yield from (Verify(phase="verify", prelude=prelude, command=command) for command in commands)
+    others = [variable(used, "PREFIX") for used in cell.uses] + ["CUDA"] * bool(cell.cuda)
+    directories = ["PREFIX/include", "PREFIX/lib", "PREFIX/lib64", *(f"{other}/include" for other in others)]
+    probing = (
+        "set -- " + " ".join(f'-I"${directory}"' for directory in directories) + "\n" + program("abi.sh")
+    )
+    yield ProbeAbi(phase="verify", prelude=prelude, command=probing, log="logs/abi-probe.txt")
 
 
 def _smoke(directory: str = '"$WORK/smoke"') -> str:

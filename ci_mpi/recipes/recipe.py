@@ -102,7 +102,9 @@ class Recipe(Section, frozen=True, kw_only=True):
     library: str | None = None  # what programs that use it load
     owns: tuple[str, ...] = ()  # its own files, in a prefix that it shares
     components: str | None = None
+    capabilities: dict[str, str] = {}  # name -> a command that succeeds if the install has it
     public_symbols: tuple[str, ...] = ()
+    public_headers: tuple[str, ...] = ()  # each is globs for files that a program includes together
     unversioned_prereleases: bool | None = None
 
     launcher: str | None = None  # an MPI has one

@@ -52,7 +52,11 @@ class VerifyCuda(Verify):
 
 
 class ListComponents(Verify):
-    """Prints a tagged line for each component."""
+    """Prints a tagged line for each component and capability."""
+
+
+class ProbeAbi(Verify):
+    """Compiles the probe that stands before it. It says nothing of whether the install is sound."""
 
 
 class ListLibraries(Verify):

@@ -2,6 +2,7 @@
 
 import hashlib
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -14,17 +15,50 @@ class Library(Struct, frozen=True):
     needs: tuple[str, ...] = ()
     public: tuple[str, ...] = ()
     internal: tuple[str, ...] = ()
+    # The public symbols that aren't functions, with their sizes. None in results from before they were read.
+    objects: dict[str, int] | None = None
+    thread_local: tuple[str, ...] = ()
+
+
+class Member(Struct, frozen=True, array_like=True):
+    name: str
+    offset: int  # in bits
+    type: int
+    bits: int = 0  # of a bit field
+
+
+class Type(Struct, frozen=True, omit_defaults=True):
+    """A type as compiled code has it. It refers to others by their place in a table."""
+
+    kind: Literal["void", "int", "float", "pointer", "array", "function", "...", "record", "opaque"]
+    size: int = 0  # in bytes, or an array's elements
+    name: str = ""
+    parts: tuple[int, ...] = ()  # what it points to or holds; a function's result and parameters
+    members: tuple[Member, ...] = ()
+
+
+class Declarations(Struct, frozen=True):
+    """What a compiler makes of some headers, or of a Fortran module."""
+
+    constants: dict[str, str] = {}
+    symbols: dict[str, int] = {}  # the types of the exported functions and variables
+    named: dict[str, int] = {}  # types, and Fortran's /common blocks/
+    types: tuple[Type, ...] = ()
+    is_fortran: bool = False
+    libraries: tuple[str, ...] = ()  # whose sonames promise all this
 
 
 class Features(Struct, frozen=True):
     components: tuple[str, ...] = ()
     bindings: tuple[str, ...] | None = ()  # None if the smoke test never got through them
     files: tuple[str, ...] = ()
+    capabilities: tuple[str, ...] | None = None  # None in results from before they were asked for
 
 
 class Abi(Struct, frozen=True):
     libraries: dict[str, Library] = {}  # by path, up to and with `.so`
     unversioned_prereleases: bool = False  # the project resets its sonames in pre-releases
+    headers: dict[str, Declarations] = {}
 
 
 class Answers(Struct, frozen=True):

@@ -92,6 +92,7 @@ class Record(Provenance, frozen=True, kw_only=True):
     nodes: int = 0  # how many the smoke test ran on
     phases: tuple[Phase, ...] = ()
     inventory: dict[str, str] = field(default={}, name="surface")  # part -> digest of its file
+    unprobed: tuple[str, ...] | None = None  # headers that the ABI probe couldn't use. None if it never ran
     ci_mpi: str = ""
 
     @property

@@ -26,7 +26,7 @@ def loaded(prefix):
 
 
 def unresolved(prefix, exported=(), own=(), prebuilt=False):
-    found = loaded(prefix).holes(str(prefix), lambda: set(exported), set(own), prebuilt)
+    found = loaded(prefix).unresolved(str(prefix), lambda: set(exported), set(own), prebuilt)
     return [(each.cause, each.subject) for each in found]
 
 
