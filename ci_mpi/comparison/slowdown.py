@@ -16,6 +16,7 @@ _ROUND_CHANCE = 0.02  # for one round by itself
 _CHANCE = 1e-4  # for both rounds, shared among all of a pair's numbers
 # Launches that take seconds can't be many. Then it is enough that each took twice the baseline's longest.
 _GROSS, _GROSS_LAUNCHES = 2, 6
+_CALM = 5  # on a busy machine, ranks that wait for their turn take a thousand times as long
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,14 @@ class Reading:
         return median(self.series.baseline), median(self.series.candidate)
 
 
-def read(series: Series, threshold: float, among: int, *, is_over: bool = True) -> Reading:
+def read_all(every: Sequence[Series], threshold: float) -> tuple[Reading, ...]:
+    """A measurement that is over."""
+    whole = [series for series in every if 0 < len(series.baseline) == len(series.candidate)]
+    is_calm = all(max(series.baseline) <= _CALM * min(series.baseline) for series in whole)
+    return tuple(read(series, threshold, len(whole), few_will_do=is_calm) for series in whole)
+
+
+def read(series: Series, threshold: float, among: int, *, few_will_do: bool = False) -> Reading:
     """`threshold` is a ratio such as 1.25, and `among` is how many numbers were measured with this one."""
     old, new = (
         [1 / value if series.is_rate else value for value in values]
@@ -49,7 +57,7 @@ def read(series: Series, threshold: float, among: int, *, is_over: bool = True) 
         # The first round ends once it shows a loss. The launches after it must show that loss again.
         first = next(count for count in range(1, len(old) + 1) if is_worse(slice(count)) or count == len(old))
         state = "slower" if is_worse(slice(first, None)) else state
-    elif is_over and len(old) >= _GROSS_LAUNCHES and min(new) >= max(_GROSS, threshold) * max(old):
+    elif few_will_do and len(old) >= _GROSS_LAUNCHES and min(new) >= max(_GROSS, threshold) * max(old):
         state = "slower"
     return Reading(series, state, ratio)
 

@@ -58,13 +58,8 @@ def speed_of(old: Record, new: Record, store: Store, expectations: Expectations)
     return found
 
 
-def readings(measured: SideBySide, settings: SpeedSpec) -> tuple[Reading, ...]:
-    whole = [series for series in measured.series if 0 < len(series.baseline) == len(series.candidate)]
-    return tuple(slowdown.read(series, settings.ratio, len(whole)) for series in whole)
-
-
 def _judged(measured: SideBySide, new: Record, expectations: Expectations) -> Speed:
-    speed = Speed(expectations.speed, measured, readings(measured, expectations.speed))
+    speed = Speed(expectations.speed, measured, slowdown.read_all(measured.series, expectations.speed.ratio))
     reasons = [(expectations.accepts(new, loss), loss) for loss in map(_loss, speed.where("slower"))]
     losses = tuple(loss for why, loss in reasons if not why)
     accepted = tuple((why, loss) for why, loss in reasons if why)

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.recipes import environment
-from ci_mpi.recipes.plan import program
-from ci_mpi.recipes.steps import RUN_SECONDS, Build, Suite, Test
+from ci_mpi.recipes.steps import RUN_SECONDS, Build, Suite, Test, program
 
 SPEED = "speed"  # its phase and directory
 _COMPILE = """echo '#include <mpi.h>' >header.c

@@ -9,7 +9,7 @@ from ci_mpi.results.outcome import Measurement
 MOST = 200  # of one command
 _NUMBER = r"\d+\.?\d*(?:[eE][-+]?\d+)?"
 _LINE = re.compile(
-    rf"^SPEED: +(\S.{{0,99}}?)(?: at (\d{{1,15}}) B)?: +({_NUMBER}) *([^\s\d.]\S{{0,19}})\s*$", re.M
+    rf"^SPEED: +(\S.{{0,99}}?)(?: at (\d{{1,15}}) B)?: +({_NUMBER}) +([^\s\d.]\S{{0,19}})\s*$", re.M
 )
 _TITLE = re.compile(r"# OSU (?:MPI\S* )?(.{1,80}?)(?: Test)?(?: v[\d.]+\S*)?\s*$")
 # Only the first column counts: the others are its extremes, its parts or a count of iterations.

@@ -54,7 +54,8 @@ class Rounds:
 
     @property
     def _left(self) -> float:
-        return self._began + self._settings.seconds - time.monotonic()
+        """Less a little, for ending a launch that overruns."""
+        return self._began + 0.97 * self._settings.seconds - time.monotonic()
 
     def run(self, commands: Sequence[Command]) -> None:
         while waiting := [(urgency, n) for n, one in enumerate(commands) if (urgency := self._urgency(one))]:
@@ -62,7 +63,7 @@ class Rounds:
             among = sum(len(one.series) for one in commands)
             for command in commands:
                 command.states |= {
-                    label: slowdown.read(series, self._settings.ratio, among, is_over=False).state
+                    label: slowdown.read(series, self._settings.ratio, among).state
                     for label, series in command.series.items()
                     if command.states.get(label) != "no-slower"
                 }

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from kit import IMAGE
 
 # The numbers are the tarball's own, so that only the machinery is under test.
 PRINTING = """
@@ -104,3 +105,10 @@ def test_two_mpis_are_compared_by_tests_and_speed_and_the_rest_is_listed(lab):
     done = lab("release", "old@1.0", "--against", "new@1.0", "--json", status=0)
     assert [number["state"] for number in done.json["speed"][0]["numbers"]] == ["no-slower"]
     assert len(lab.records()) == 2
+
+
+def test_the_benchmark_runs_in_containers(lab, docker):
+    platforms = f"{{box: {{image: '{IMAGE}'}}}}"
+    lab.tiny_matrix("1.0", "1.1", more="speed: {seconds: 40, threshold: 100000}", platforms=platforms)
+    [speed] = lab("release", "tiny@1.1", "--json", status=0).json["speed"]
+    assert {"start-up", "latency at 4 B"} <= {number["label"] for number in speed["numbers"]}

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from ci_mpi import __version__
 from ci_mpi.matrix.versions import order
-from ci_mpi.reports import escaping, logs, wording
+from ci_mpi.reports import escaping, logs, speed, wording
 from ci_mpi.reports.cells import TONES
 from ci_mpi.reports.formats.html_cell import HtmlCell, address
 from ci_mpi.reports.formats.html_grid import grids
@@ -64,6 +64,7 @@ def render(report: Report, output: Path | None = None) -> str:
     page = pages.get_template("report.html").render(
         report=report,
         grids=grids(report),
+        speed_panels=speed.panels(report.comparison),
         entries=ordered,
         counts=Counter(entry.kind for entry in ordered if entry.cell.side != "baseline"),
         legend=legend,

@@ -12,7 +12,9 @@ from ci_mpi.reports.formats.html import MARKS, environment
 from ci_mpi.reports.formats.html_cell import address
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.site import plots
+from ci_mpi.reports.site.trend import trends
 from ci_mpi.reports.wording import headline
+from ci_mpi.results.store import Store
 from ci_mpi.workflows.nightly.ledger import Entry, Night, Reported, Timeline, timelines
 
 NIGHTS = 45  # that fit across the page
@@ -42,7 +44,9 @@ class TimelineRow:
     times: plots.Curve | None
 
 
-def render(report: Report, nights: Sequence[Night], pages: Collection[str], cell: Opener, base: Path) -> str:
+def render(
+    report: Report, nights: Sequence[Night], pages: Collection[str], cell: Opener, base: Path, store: Store
+) -> str:
     """`nights` ends with the one that `report` tells of. Those among `pages` have a report to link."""
     shown = [night for night in nights if night.verdict][-NIGHTS:]
     columns = {night.run: number for number, night in enumerate(shown)}
@@ -73,6 +77,7 @@ def render(report: Report, nights: Sequence[Night], pages: Collection[str], cell
             legend=[kind for kind in TONES if any(t and t.kind == kind for row in rows for t in row.tiles)],
             failing=sorted(failing, key=lambda one: one.began.night.run, reverse=True),
             bars=plots.bars(shown),
+            speed_panels=trends(shown, store),
             tones=TONES,
             marks=MARKS,
             wording=wording,

@@ -43,7 +43,9 @@ class Site:
             self._write(path, formats.render(report, format, output=path))
         pages = {path.stem for path in self.root.glob("nights/*.html")}
         pages &= {night.run for night in nights if night.verdict}
-        self._write(self.index, history.render(report, nights, pages, self._cell, self.root))
+        self._write(
+            self.index, history.render(report, nights, pages, self._cell, self.root, self._ledger.store)
+        )
 
         cited = {one.run for night in nights for e in night.entries for one in (e, e.control) if one}
         for path in self._found:
