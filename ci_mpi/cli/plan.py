@@ -54,6 +54,7 @@ def _entry(cell: Cell, *, commands: bool) -> dict[str, object]:
 def _listing(cell: Cell) -> str:
     from ci_mpi.execution.job import secrets_of
     from ci_mpi.inputs.cache import Cache
+    from ci_mpi.recipes import needs
     from ci_mpi.recipes.plan import plan
     from ci_mpi.recipes.recipe import load
     from ci_mpi.runtimes.choice import runtime_for
@@ -68,6 +69,7 @@ def _listing(cell: Cell) -> str:
     steps = plan(cell, runtime_for(cell.platform, Cache.default().root, Event()).setup).steps
     lines = ["", *(f"# source: {without_credentials(source)}" for source in sources)]
     lines += [f"# patch: {patch}" for patch in package.patches]
+    lines += [f"# upstream: {line}" for line in needs.described(cell)]
     lines += ["# WORK is the cell's private directory, and PREFIX is $WORK/prefix.", "", "# every phase"]
     shown = steps[0].prelude
     lines.append(shown.rstrip())

@@ -22,4 +22,7 @@ class Observer:
 
     def activity_ended(self, name: str) -> None: ...
 
+    def notice(self, text: str) -> None:
+        """Something to act on, which needn't wait for the closing report."""
+
     def finished(self, record: Record, reused: bool) -> None: ...

@@ -67,6 +67,7 @@ def examine(built: Built, steps: StepRunner, cores: Cores, options: Options) -> 
         rebuilt=options.policy.rebuild,
         loads=masked_values(verifier.loads, steps.secrets),
         configure=masked_values(job.plan.configure, steps.secrets),
+        required=job.plan.required,
         environment=masked_values(environment, steps.secrets),
         clean=not built.install.objects_reused,
         objects_reused=built.install.objects_reused,

@@ -15,8 +15,8 @@ from ci_mpi.inputs import named_files
 from ci_mpi.inputs.cache import Cache, digest, file_digest
 from ci_mpi.matrix import values
 from ci_mpi.matrix.cell import Cell, Compiler, Package
-from ci_mpi.recipes import validation
-from ci_mpi.recipes.environment import launcher, source_names, variable
+from ci_mpi.recipes import needs, validation
+from ci_mpi.recipes.environment import launcher, options, source_names, variable
 from ci_mpi.recipes.focus import focused
 from ci_mpi.recipes.plan import Plan, plan
 from ci_mpi.recipes.recipe import load
@@ -90,7 +90,7 @@ def secrets_of(cell: Cell) -> list[str]:
 
 
 def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Mapping[str, Record]) -> Job:
-    ready = provisioner.platform(cell.platform)
+    ready = provisioner.platform(needs.platform(cell))
     inputs = gather(cell, provisioner)
     for used in cell.uses:
         if (record := dependencies.get(used.name)) and record.build_key:
@@ -105,9 +105,13 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
 
     probed = {} if ready.runtime.pinned else facts()
     gpu = "gpu" in probed if cell.platform.gpu is None else cell.platform.gpu
-    steps = plan(replace(cell, platform=replace(cell.platform, gpu=gpu)), ready.runtime.setup)
-    steps = focused(steps, cell.focus)
-    tools = sorted(item for item in probed.items() if item[0] != "system-files")  # the cache sees to those
+    known = replace(cell, platform=replace(cell.platform, gpu=gpu))
+    built = [p for p in (cell.package, *(project.package for project in cell.downstream)) if not p.installed]
+    if any(option.compiler for p in built for option in options(p, known, any_compiler=True)):
+        known = replace(known, compiler=replace(cell.compiler, found=_compilers(facts())))
+    steps = focused(plan(known, ready.runtime.setup), cell.focus)
+    # The compile cache sees to the system's files.
+    tools = sorted(item for item in probed.items() if item[0] not in ("system-files", needs.LACKS))
     toolchain, package, recipe = provisioner.toolchain(cell), cell.package, load(cell.package.recipe)
     identities = inputs.identities
     of_projects = {name for project in cell.downstream for name in source_names(project.package)}
@@ -144,6 +148,13 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
     return Job(
         cell, ready.runtime, ready.identity, steps, inputs, provenance, build_key, compilers, prefix, facts
     )
+
+
+def _compilers(facts: Mapping[str, str]) -> dict[str, str]:
+    """Their major versions. A Fortran compiler that isn't gfortran has none."""
+    family, _, version = facts.get("#gcc", "").partition(" ")
+    gfortran = re.match(r"GNU Fortran (?:\(.*\) )?(\d+)", facts.get("fortran", ""))
+    return {family: version, "gfortran": gfortran[1] if gfortran else ""}
 
 
 def _set_up_files(cell: Cell) -> list[str]:
@@ -206,11 +217,8 @@ def _check_platform(cell: Cell, facts: Mapping[str, str], inputs: Inputs) -> Non
     by_srun = (launcher(cell) or "").split()[:1] == ["srun"]
     if by_srun and not (platform.runtime == "host" and "SLURM_JOB_ID" in os.environ):
         raise MachineryError("engine-failure", "srun needs a host platform in a Slurm job. Add --slurm.")
-    given = cell.compiler.commands | cell.package.env
-    named = [tool for name, tool in (("CXX", "c++"), ("FC", "fortran")) if given.get(name, "no") != "no"]
-    for tool in ("cc", *named, *([] if cell.package.installed else ["make"])):
-        if facts.get(tool, "").startswith("missing"):
-            raise MachineryError("missing-tool", f"on platform {platform.name}, {tool} is {facts[tool]}")
+    if complaint := needs.complaint(platform.name, needs.lacking(needs.of(cell), facts), facts):
+        raise MachineryError("missing-tool", complaint)
     arch = values.architecture(facts.get("arch", ""))
     if platform.arch and platform.image:
         if platform.arch == "i386" and facts.get("#pointer") != "4":

@@ -2,9 +2,9 @@
 
 import io
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Lock
@@ -23,7 +23,7 @@ from ci_mpi.inputs.conda import Conda, Installation
 from ci_mpi.inputs.download import Downloader
 from ci_mpi.inputs.sources import Fetched, Fetcher
 from ci_mpi.matrix.cell import Cell, Cuda, Package, Platform
-from ci_mpi.recipes import plan
+from ci_mpi.recipes import needs, plan
 from ci_mpi.recipes.recipe import load
 from ci_mpi.runtimes.base import Mount, Runtime, Workspace
 from ci_mpi.runtimes.choice import runtime_for
@@ -131,7 +131,7 @@ class Provisioner:
 
     def probe(self, cell: Cell) -> dict[str, str]:
         """The platform's tools as this cell would find them. Names that start with # are for keys only."""
-        runtime = self.platform(cell.platform).runtime
+        runtime = self.platform(needs.platform(cell)).runtime
         script = plan.probe(cell, runtime.setup, None if runtime.pinned else _searched(cell.package))
         mounts = {}
         if compiler := self.compiler(cell):
@@ -151,14 +151,27 @@ class Provisioner:
                 raise MachineryError("image-failure" if cell.platform.image else "engine-failure", problem)
             return {name: value for name, value in facts.items() if value}
 
-        return self._once((replace(cell.platform, name=""), script), get)
+        return self._once((replace(runtime.platform, name=""), script), get)
 
     def toolchain(self, cell: Cell) -> str:
         """A hash of the image, or of the tools, headers and libraries that this cell would find."""
-        ready = self.platform(cell.platform)
-        return digest(ready.identity, repr(sorted({} if ready.runtime.pinned else self.probe(cell).items())))[
+        ready = self.platform(needs.platform(cell))
+        facts = {} if ready.runtime.pinned else self.probe(cell)
+        return digest(ready.identity, repr(sorted(item for item in facts.items() if item[0] != needs.LACKS)))[
             :16
         ]
+
+    def lacks(self, cells: Iterable[Cell]) -> Iterator[str]:
+        """For each platform, all that it lacks for any of these cells."""
+        lacking: dict[str, list[needs.Need]] = {}
+        facts: dict[str, dict[str, str]] = {}
+        for cell in cells:
+            with suppress(MachineryError, OSError):  # The cell meets the same error, and records it.
+                probed = self.probe(cell)
+                if found := needs.lacking(needs.of(cell), probed):
+                    lacking.setdefault(cell.platform.name, []).extend(found)
+                    facts[cell.platform.name] = probed | facts.get(cell.platform.name, {})
+        return filter(None, (needs.complaint(name, found, facts[name]) for name, found in lacking.items()))
 
 
 def _searched(package: Package) -> list[str]:

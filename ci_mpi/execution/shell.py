@@ -32,7 +32,7 @@ def _scene_name(cell_id: str) -> str:
 
 def remember(place: WorkDirectory, job: Job, phase: str | None) -> None:
     step = next(step for step in job.plan.steps if step.phase == phase)
-    scene = _Scene(place.root, job.cell.platform, job.inputs, step.prelude)
+    scene = _Scene(place.root, job.runtime.platform, job.inputs, step.prelude)
     (place.root / _scene_name(job.cell.id)).write_bytes(msgspec.json.encode(scene, enc_hook=os.fspath))
 
 

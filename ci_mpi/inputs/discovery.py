@@ -51,13 +51,14 @@ def commit(url: str, branch: str) -> tuple[str, Source]:
 
 def newest(
     downloader: Downloader, url: str, name: str, series: str | None = None
-) -> tuple[Listed | None, Listed | None]:
-    """The newest release, and the newest candidate if it is newer than that."""
+) -> tuple[Listed | None, list[Listed]]:
+    """The newest release, and of each series the newest candidate that is newer than that, oldest first."""
     found = [one for one in listed(downloader.text(url), url, name) if series in (None, _series(one))]
     if not found:
         raise _unusable(url, f"it lists no version of {name}{f' {series}' if series else ''}")
     release = next((one for one in reversed(found) if not versions.is_prerelease(one.version)), None)
-    return release, None if found[-1] is release else found[-1]
+    later = found[found.index(release) + 1 :] if release else found
+    return release, list({_series(one): one for one in later}.values())
 
 
 def tarball(downloader: Downloader, release: Listed, name: str) -> str | None:

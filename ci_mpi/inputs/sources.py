@@ -159,7 +159,8 @@ class Fetcher:
         )
         if validators is None and seen:
             return seen
-        return _Seen(self._admit(file, expected, label), validators=validators or {})
+        note = "unverified: the publisher lists no checksum" if source.checksums and not expected else ""
+        return _Seen(self._admit(file, expected, label), note, validators=validators or {})
 
     def _published_checksum(self, source: Source) -> str | None:
         if not source.checksums:

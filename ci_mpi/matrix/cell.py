@@ -144,6 +144,7 @@ class Package(Struct, frozen=True):
     sources: tuple[Source, ...] = (PUBLISHER,)
     patches: tuple[str, ...] = ()
     autogen: bool = False
+    autogen_arguments: tuple[str, ...] = ()
     keep_configure: bool = False  # autogen is only inherited, so it runs only where configure is missing
     installed: str | None = None  # a prefix or conda:SPEC, used in place of a build
     branch: str | None = None
@@ -171,6 +172,13 @@ class Compiler(Struct, frozen=True):
     version: str | None = None
     commands: dict[str, str] = {}  # a site's own, by variable
     setup: tuple[str, ...] = ()
+    found: dict[str, str] = {}  # by a probe: the version of gcc or clang, and of gfortran
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """By the name of each compiler that it is known to have."""
+        names = [self.family, *(["gfortran"] if self.family == "gcc" else [])]
+        return {name: self.version for name in names if name and self.version} | self.found
 
 
 class Downstream(Struct, frozen=True):

@@ -168,6 +168,8 @@ class _Decoder:
         options = [option for option in shape.types if not isinstance(option, types.NoneType)]
         wants_mapping = isinstance(node, yaml.MappingNode)
         fitting = [o for o in options if isinstance(o, types.DictType | types.StructType) == wants_mapping]
+        if isinstance(node, yaml.SequenceNode) or (not wants_mapping and node.value.startswith("-")):
+            fitting.sort(key=lambda option: not isinstance(option, types.VarTupleType))  # a list, or one flag
         return self.decode(node, (fitting or options)[0], name)
 
     def text(self, node: yaml.Node, name: str) -> Text:

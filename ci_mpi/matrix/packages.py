@@ -25,7 +25,7 @@ class Catalogue:
     def package(self, version: str, own: VersionSpec | None = None) -> Package:
         """Any version, listed or not. Its flags and environment are filled in cell by cell."""
         own = own or self.versions.get(version, VersionSpec(where=self.spec.where))
-        installed = own.installed
+        installed, autogen = own.installed, self.spec.autogen if own.autogen is None else own.autogen
         if installed and not installed.startswith("conda:"):
             installed = values.path(installed, self.base)
         return Package(
@@ -34,7 +34,8 @@ class Catalogue:
             recipe=self.recipe,
             sources=values.sources(own.source or self.spec.source, own.sha256, self.base, version),
             patches=_patches(own.patches, self.base),
-            autogen=self.spec.autogen if own.autogen is None else own.autogen,
+            autogen=autogen is not False,
+            autogen_arguments=_arguments(autogen),
             installed=str(installed) if installed else None,
             where=own.where,
         )
@@ -60,7 +61,8 @@ def downstream(key: str, spec: DownstreamSpec, base: Path) -> Downstream:
         recipe=values.recipe(spec.recipe or key, base),
         sources=values.sources(spec.source, spec.sha256, base, version),
         patches=_patches(spec.patches, base),
-        autogen=spec.autogen,
+        autogen=spec.autogen is not False,
+        autogen_arguments=_arguments(spec.autogen),
         installed="bundled" if spec.bundled else None,
         configure=values.flags(spec.configure),
         env=values.variables(spec.env),
@@ -68,6 +70,10 @@ def downstream(key: str, spec: DownstreamSpec, base: Path) -> Downstream:
         written={str(given): where(given) for given in spec.given},
     )
     return Downstream(package, tuple(map(str, spec.run)))
+
+
+def _arguments(autogen: bool | tuple[str, ...]) -> tuple[str, ...]:
+    return () if isinstance(autogen, bool) else values.flags(autogen)
 
 
 def _patches(names: tuple[str, ...], base: Path) -> tuple[str, ...]:

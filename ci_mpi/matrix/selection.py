@@ -91,7 +91,8 @@ def release_cells(
     if release.source and release.sha256:
         package = replace(package, sources=(Source(release.source, release.sha256, remembered=True),))
     if like and package.sources != catalogue.package(like).sources and catalogue.package(like).autogen:
-        package = replace(package, autogen=True, keep_configure=True)
+        arguments = catalogue.package(like).autogen_arguments
+        package = replace(package, autogen=True, autogen_arguments=arguments, keep_configure=True)
     if release.name in matrix.mpis:
         return matrix.cells_of(package, own, None if every_extra else {like, release.version})
 

@@ -67,7 +67,7 @@ class VersionSpec(Settings, frozen=True, kw_only=True):
     source: tuple[SourceSpec, ...] = ()
     sha256: str | None = None
     patches: tuple[str, ...] = ()
-    autogen: bool | None = None
+    autogen: bool | tuple[str, ...] | None = None
     installed: str | None = None
 
     @classmethod
@@ -81,13 +81,13 @@ class TrackSpec(Settings, frozen=True, kw_only=True):
     snapshots: str | None = None
     releases: str | None = None
     git: str | None = None
-    autogen: bool | None = None
+    autogen: bool | tuple[str, ...] | None = None
 
 
 class PackageSpec(Settings, frozen=True, kw_only=True):
     recipe: str | None = None
     source: tuple[SourceSpec, ...] = ()  # for versions that name none; may hold {version} and {series}
-    autogen: bool = False
+    autogen: bool | tuple[str, ...] = False
     versions: dict[str, VersionSpec] = {}
     nightly: dict[str, TrackSpec] = {}
 
@@ -102,7 +102,7 @@ class DownstreamSpec(BuildSettings, frozen=True, kw_only=True):
     source: tuple[SourceSpec, ...] = ()
     sha256: str | None = None
     patches: tuple[str, ...] = ()
-    autogen: bool = False
+    autogen: bool | tuple[str, ...] = False
     bundled: bool = False  # its programs come with the MPI
     run: tuple[str, ...] = ()
     cells: tuple[str, ...] = ("*",)

@@ -41,7 +41,11 @@ def series(version: str) -> str | None:
 
 
 def at_least(version: str, bound: str) -> bool:
-    """Whether `version` is `bound` or later. Candidates count as the release that they lead to."""
+    """Whether `version` is `bound` or later. Candidates count as the release that they lead to.
+
+    The branch 4.3.x is past every 4.3 release.
+    """
+    version = re.sub(r"^([0-9.]+\.)x\b", rf"\g<1>{'9' * 18}", version)
     return order(version)[0] >= order(bound)[0]
 
 

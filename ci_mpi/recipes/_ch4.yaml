@@ -7,6 +7,8 @@ options:
   - {cuda: true, gpu: false, run_env: {MPIR_CVAR_ENABLE_GPU: 0}}
   # In a container one process may not read another's memory.
   - run_env: {MPIR_CVAR_CH4_CMA_ENABLE: 0}
+  - {with: hwloc, before: 4, configure: --with-hwloc-prefix="$HWLOC_PREFIX"}
+  - {with: hwloc, since: 4, configure: --with-hwloc="$HWLOC_PREFIX"}
   - {with: ucx, configure: --with-ucx="$UCX_PREFIX"}
   - {with: ucx, no_flag: --with-device, configure: --with-device=ch4:ucx}
   - {with: libfabric, configure: --with-libfabric="$LIBFABRIC_PREFIX"}

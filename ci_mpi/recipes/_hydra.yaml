@@ -2,7 +2,8 @@
 extends: autotools
 autogen: ./autogen.sh
 options:
-  - {with: hwloc, configure: --with-hwloc="$HWLOC_PREFIX"}
+  - needs: {c++: {optional: true}, fortran: {optional: true}}  # configure stops without them, unless told not to
+  - {autogen: true, needs: {which: {apt: debianutils, dnf: which}, automake: , libtoolize: , perl: }}
   - {conda: true, run_env: {MPICH_CC: "${CC:-cc}", MPICH_CXX: "${CXX:-c++}"}}
   # Slurm's PMI library works only under Slurm's launcher.
   - {flag: "--with-(pmi|pmilib)=slurm|--with-pm=(slurm|no)", launcher: srun --mpi=pmi2}

@@ -1,7 +1,8 @@
 # Any project with a configure script.
 extends: _any.yaml
 autogen: |
-  if [ -f autogen.sh ]; then NOCONFIGURE=1 ./autogen.sh; else autoreconf -fi; fi
+  if [ -f autogen.sh ]; then set -- env NOCONFIGURE=1 ./autogen.sh; else set -- autoreconf -fi; fi
+  "$@"
 configure: '"$SRC/configure" --prefix="$PREFIX"'
 make: make
 install: make install

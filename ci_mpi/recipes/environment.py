@@ -29,9 +29,14 @@ def source_names(package: Package) -> list[str]:
     return [variable(package, suffix) for suffix in ("ARCHIVE", *patches)]
 
 
-def options(package: Package, cell: Cell) -> list[Option]:
+def options(package: Package, cell: Cell, *, any_compiler: bool = False) -> list[Option]:
+    """With `any_compiler`, also those that would apply if a probe found their compiler."""
     version = cuda_version(cell.cuda)
-    return [option for option in load(package.recipe).options if option.applies(package, cell, version)]
+    return [
+        o
+        for o in load(package.recipe).options
+        if o.applies(package, cell, version, any_compiler=any_compiler)
+    ]
 
 
 def placeholders(cell: Cell) -> dict[str, str]:
@@ -57,6 +62,13 @@ def exports(env: Mapping[str, str], known: Mapping[str, str]) -> str:
 
 def recipe_exports(tables: Iterable[Mapping[str, str]]) -> str:
     return "".join(f'export {name}="{value}"\n' for table in tables for name, value in table.items())
+
+
+def required_flags(package: Package, cell: Cell) -> str:
+    flags = (item for option in options(package, cell) for item in option.flags.items())
+    return "".join(
+        f'export {name}="${{{name}:+${name} }}{value}"\n' for name, value in flags if not package.installed
+    )
 
 
 def platform_lines(cell: Cell, setup: Sequence[str]) -> str:
@@ -93,7 +105,7 @@ def for_building(cell: Cell, setup: Sequence[str]) -> str:
     text += "".join(search_paths(variable(used, "PREFIX")) for used in cell.uses)
     text += recipe_exports(option.env for option in options(cell.package, cell))
     text += exports(compilers.matrix_env(cell.package, cell.compiler), placeholders(cell))
-    return text + compilers.sanitizing(cell.package)
+    return text + required_flags(cell.package, cell) + compilers.sanitizing(cell.package)
 
 
 def launcher(cell: Cell) -> str | None:

@@ -4,6 +4,19 @@ releases: https://www.mpich.org/static/downloads/
 repository: https://github.com/pmodels/mpich.git
 tag: v{version}
 options:
+  - before: 4.1
+    compiler: gfortran
+    compiler_since: 10
+    no_flag: --disable-fortran|--enable-fortran=no
+    flags: {FFLAGS: -fallow-argument-mismatch, FCFLAGS: -fallow-argument-mismatch}
+    why: its Fortran bindings pass buffers of any type to one routine
+  - since: 3.4
+    before: 4
+    no_flag: --with-device
+    without: [ucx, libfabric]
+    configure: --with-device=ch4:ofi
+    why: configure stops unless a netmod is chosen
+  - {autogen: true, since: 4, needs: python3}
   # It finds CUDA unasked. Version 3.4 breaks when told not to.
   - {cuda: false, since: 4, configure: --without-cuda}
   - {cuda: true, before: 3.4, skip: MPICH before 3.4 has no CUDA support}

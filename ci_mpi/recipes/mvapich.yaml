@@ -3,6 +3,24 @@ extends: _ch4.yaml
 source: https://mvapich.cse.ohio-state.edu/download/mvapich/mv2/mvapich-{version}.tar.gz
 releases: https://mvapich.cse.ohio-state.edu/downloads/
 options:
+  - before: 4
+    compiler: gfortran
+    compiler_since: 10
+    no_flag: --disable-fortran|--enable-fortran=no
+    flags: {FFLAGS: -fallow-argument-mismatch, FCFLAGS: -fallow-argument-mismatch}
+    why: its Fortran bindings pass buffers of any type to one routine
+  - since: 3
+    before: 4
+    no_flag: --with-device
+    without: [ucx, libfabric]
+    configure: --with-device=ch4:ofi
+    why: configure stops unless a netmod is chosen
+  - needs:
+      bison|yacc: {apt: bison, optional: true}
+      flex: {optional: true}
+      infiniband/verbs.h: {apt: libibverbs-dev, dnf: rdma-core-devel, optional: true}
+      rdma/rdma_cma.h: {apt: librdmacm-dev, dnf: rdma-core-devel, optional: true}
+  - {cuda_since: 13, before: 4.1, skip: MVAPICH before 4.1 doesn't compile with CUDA 13}
   - {cuda: false, since: 4, configure: --without-cuda}
   - {cuda: true, gpu: true, run_env: {MVP_ENABLE_GPU: 1}}
   - {cuda: true, gpu: false, run_env: {MVP_ENABLE_GPU: 0}}

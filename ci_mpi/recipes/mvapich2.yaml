@@ -1,8 +1,21 @@
 # MVAPICH2 2.x. Its default device needs the InfiniBand headers; --with-device=ch3:sock needs none.
+# It always builds its own hwloc: --with-hwloc takes v1 or v2, and no path.
 extends: _hydra.yaml
 source: https://mvapich.cse.ohio-state.edu/download/mvapich/mv2/mvapich2-{version}.tar.gz
 releases: https://mvapich.cse.ohio-state.edu/downloads/
 options:
+  - compiler: gfortran
+    compiler_since: 10
+    no_flag: --disable-fortran|--enable-fortran=no
+    flags: {FFLAGS: -fallow-argument-mismatch, FCFLAGS: -fallow-argument-mismatch}
+    why: its Fortran bindings pass buffers of any type to one routine
+  - needs: {bison|byacc|yacc: bison, flex: {optional: true}}
+  - no_flag: --with-device=ch3:(sock|nemesis|psm)|--with-ib|C(PP)?FLAGS=.*-I
+    needs:
+      infiniband/verbs.h: {apt: libibverbs-dev, dnf: rdma-core-devel}
+      infiniband/umad.h: {apt: libibumad-dev, dnf: rdma-core-devel, optional: true}
+      infiniband/mad.h: {apt: libibmad-dev, dnf: rdma-core-devel, optional: true}
+      rdma/rdma_cma.h: {apt: librdmacm-dev, dnf: rdma-core-devel, optional: true}
   - {cuda: true, configure: --enable-cuda}
   - {cuda: true, gpu: true, run_env: {MV2_USE_CUDA: 1}}
   # Launch with more ranks than cores, and where one process can't read another's memory.

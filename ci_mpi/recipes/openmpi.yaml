@@ -7,6 +7,9 @@ repository: https://github.com/open-mpi/ompi.git
 tag: v{version}
 autogen: ./autogen.pl
 options:
+  - needs: {perl: , flex: {optional: true}}  # some official tarballs need flex
+  - {autogen: true, needs: [flex, automake, libtoolize]}
+  - {autogen: true, since: 5, needs: [git, python3]}  # autogen.pl asks git about its submodules
   # Without libcuda, version 5 configures happily with CUDA off.
   - {cuda: true, since: 5, configure: --with-cuda-libdir="$CUDA/lib64/stubs"}
   - {cuda: true, before: 5, flag: --disable-dlopen, skip: Open MPI before 5 can't have CUDA without dlopen}
@@ -83,6 +86,10 @@ public_symbols: [MPI*, PMPI*, mpi_*, pmpi_*, mpix_*, OMPI_*, ompi_mpi_*, ompi_f0
 public_headers: [mpi.h mpi-ext.h, shmem.h shmemx.h, mpif.h, mpi.mod, mpi_f08.mod]
 checks:
   examples: |
+    # Their Makefile finds the Fortran wrappers with `which`.
+    command -v which >/dev/null || {
+      printf '#!/bin/sh\ncommand -v "$1"\n' >"$TMPDIR/which" && chmod +x "$TMPDIR/which" && PATH=$PATH:$TMPDIR
+    }
     rm -rf examples-check && cp -R "$SRC/examples" examples-check && cd examples-check
     make
     for example in hello_c ring_c connectivity_c hello_mpifh ring_mpifh hello_usempi ring_usempi hello_usempif08 ring_usempif08; do

@@ -1,7 +1,9 @@
 # The OSU micro-benchmarks, as a downstream project. The runs prove that they work; they time nothing.
 extends: autotools
 source: https://mvapich.cse.ohio-state.edu/download/mvapich/osu-micro-benchmarks-{version}.tar.gz
+needs_nvcc: true
 options:
+  - {since: 5.7.1, before: 5.7.2, source: 'https://mvapich.cse.ohio-state.edu/download/mvapich/osu-micro-benchmarks-{version}.tgz'}
   - configure: CC=mpicc CXX=mpicxx
     run_env:
       OSU: $PREFIX/libexec/osu-micro-benchmarks/mpi

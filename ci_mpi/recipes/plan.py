@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Check, Downstream, Package
-from ci_mpi.recipes import audits, compilers, environment
+from ci_mpi.recipes import audits, compilers, environment, needs
 from ci_mpi.recipes.environment import variable
 from ci_mpi.recipes.packaging import Packager
 from ci_mpi.recipes.recipe import Recipe, Run, load
@@ -45,6 +45,7 @@ class Plan:
     verifying: tuple[Verify, ...]
     suites: tuple[Suite, ...]
     configure: str | None
+    required: tuple[str, ...]  # by upstream, in words
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -60,9 +61,9 @@ def probe(cell: Cell, setup: Sequence[str], searched: Sequence[str] | None) -> s
     env = {k: value for k, value in given.items() if k in tools and not re.search(r"(?<!\$)\{", value)}
     script = environment.platform_lines(cell, setup) + environment.exports(env, {})
     if searched is None:
-        return script + program("probe.sh")
+        return script + program("probe.sh") + needs.probe(cell)
     script += shlex.join(["set", "--", *searched])
-    return f"{script}\n{program('fingerprint.sh')}{program('probe.sh')}wait\n"
+    return f"{script}\n{program('fingerprint.sh')}{program('probe.sh')}{needs.probe(cell)}wait\n"
 
 
 def plan(cell: Cell, setup: Sequence[str]) -> Plan:
@@ -87,6 +88,7 @@ def plan(cell: Cell, setup: Sequence[str]) -> Plan:
         limited(_verifying(cell, recipe, after)),
         tuple(replace(s, tests=limited(s.tests), building=limited(s.building)) for s in suites),
         None if cell.package.installed else _configure(cell.package, cell),
+        needs.described(cell),
     )
 
 
@@ -109,22 +111,18 @@ def _building(package: Package, cell: Cell, prelude: str) -> Iterator[Step]:
         yield Prepare(phase="prepare", prelude=prelude, command='mkdir -p "$BUILD"\ncd "$PREFIX"')
         return
     recipe = load(package.recipe)
-    tools = [
-        *recipe.tools,
-        *(["patch"] if package.patches else []),
-        *(["autoreconf"] if package.autogen else []),
-    ]
     lines = [
-        f'command -v {shlex.quote(t)} >/dev/null || {{ echo {shlex.quote(t)}": not found"; exit 127; }}'
-        for t in tools
+        f'{need.test} || {{ echo {shlex.quote(need.name)}": not found"; exit 127; }}'
+        for need in needs.programs(package, cell)
     ]
     lines += ['mkdir -p "$SRC" "$BUILD"', 'cd "$SRC"', f'tar xf "${variable(package, "ARCHIVE")}"']
     lines += [f'patch -p1 -f <"${variable(package, f"PATCH{n + 1}")}"' for n in range(len(package.patches))]
     yield Prepare(phase="prepare", prelude=prelude, command="\n".join(lines))
     if package.autogen and recipe.autogen:
         unless = "[ ! -f configure ] || exit 0\n" if package.keep_configure else ""
+        autogen = " ".join([recipe.autogen.strip(), *map(shlex.quote, package.autogen_arguments)])
         yield Build(
-            phase="autogen", prelude=prelude + 'cd "$SRC"\n', command=unless + recipe.autogen, directory="src"
+            phase="autogen", prelude=prelude + 'cd "$SRC"\n', command=unless + autogen, directory="src"
         )
     commands = {"configure": _configure(package, cell), "make": recipe.make, "install": recipe.install}
     for phase, command in commands.items():
@@ -207,9 +205,8 @@ def _downstream(project: Downstream, cell: Cell, prelude: str, gpu: bool) -> Sui
         prelude += f'PREFIX="$WORK/{home}/prefix"\n' + environment.search_paths("PREFIX")
     applying = environment.options(package, cell)
     prelude += environment.recipe_exports(option.env | option.run_env for option in applying)
-    prelude += environment.exports(
-        compilers.matrix_env(package, cell.compiler), environment.placeholders(cell) | {"{mpi}": "MPI_PREFIX"}
-    )
+    prelude += environment.exports(package.env, environment.placeholders(cell) | {"{mpi}": "MPI_PREFIX"})
+    prelude += environment.required_flags(package, cell)
     # Another cell may have built it here, on the same MPI.
     building: list[Step] = [
         Prepare(phase=f"{name}-prepare", prelude=prelude, command=f'rm -rf "$WORK/{home}"')

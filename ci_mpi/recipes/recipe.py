@@ -3,14 +3,27 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec import field
 
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix import document, names, values, versions
-from ci_mpi.matrix.cell import PUBLISHER, Cell, Package, Source
+from ci_mpi.matrix.cell import PUBLISHER, Cell, Compiler, Package, Source
 from ci_mpi.matrix.document import Section
+
+
+class NeedSpec(Section, frozen=True, kw_only=True):
+    """The system packages that hold a program or a header."""
+
+    apt: str | None = None
+    dnf: str | None = None
+    optional: bool = False  # images get it, but a host may do without
+
+    @classmethod
+    def shorthand(cls) -> str:
+        return "apt"
 
 
 class Option(Section, frozen=True, kw_only=True):
@@ -22,6 +35,10 @@ class Option(Section, frozen=True, kw_only=True):
     gpu: bool | None = None
     cuda_since: str | None = None
     uses: str | None = field(default=None, name="with")
+    without: tuple[str, ...] = ()
+    autogen: bool | None = None
+    compiler: Literal["gcc", "gfortran", "clang", "icx"] | None = None
+    compiler_since: str | None = None
     flag: str | None = None  # a regular expression that one of the matrix's configure flags starts with
     no_flag: str | None = None
     conda: bool | None = None
@@ -32,14 +49,30 @@ class Option(Section, frozen=True, kw_only=True):
     launcher: str | None = None
     verify: str | None = None  # a command that must succeed after install
     skip: str | None = None
+    needs: dict[str, NeedSpec] = {}
+    flags: dict[str, str] = {}  # added to variables such as FFLAGS, whatever the matrix sets them to
+    why: str | None = None  # upstream requires its flags
+    source: str | None = None
 
-    def applies(self, package: Package, cell: Cell, cuda_version: str | None) -> bool:
+    def covers(self, version: str) -> bool:
+        is_too_new = self.before and versions.at_least(version, self.before)
+        return (not self.since or versions.at_least(version, self.since)) and not is_too_new
+
+    def suits(self, compiler: Compiler) -> bool:
+        version = compiler.versions.get(self.compiler or "")
+        return not self.compiler or bool(version and versions.at_least(version, self.compiler_since or "0"))
+
+    def applies(
+        self, package: Package, cell: Cell, cuda_version: str | None, *, any_compiler: bool = False
+    ) -> bool:
         def given(pattern: str) -> bool:
             return any(re.match(pattern, flag) for flag in package.configure)
 
         return (
-            (not self.since or versions.at_least(package.version, self.since))
-            and (not self.before or not versions.at_least(package.version, self.before))
+            self.covers(package.version)
+            and (self.suits(cell.compiler) or (any_compiler and self.compiler not in cell.compiler.versions))
+            and self.autogen in (None, package.autogen)
+            and not any(used.name in self.without for used in cell.uses)
             and self.cuda in (None, cell.cuda is not None)
             and (
                 not self.cuda_since or bool(cuda_version and versions.at_least(cuda_version, self.cuda_since))
@@ -121,11 +154,12 @@ class Recipe(Section, frozen=True, kw_only=True):
         result = []
         for source in package.sources:
             if source.location == PUBLISHER.location:
-                if not self.source:
+                own = (o.source for o in reversed(self.options) if o.source and o.covers(package.version))
+                if not (address := next(own, self.source)):
                     problem = f"{package.name} {package.version} needs a 'source': its recipe has no address"
                     raise package.error("source", problem)
                 listing = self.checksums and values.for_version(self.checksums, package.version)
-                source = Source(values.for_version(self.source, package.version), source.sha256, listing)
+                source = Source(values.for_version(address, package.version), source.sha256, listing)
             result.append(source)
         return tuple(result)
 
@@ -138,7 +172,15 @@ def load(name: str, extended_by: tuple[str, ...] = ()) -> Recipe:
         raise UsageError(f"{path}: recipes extend each other in a circle")
     recipe = document.read(path, Recipe)
     for option in recipe.options:
-        values.variables(option.env | option.run_env)
+        values.variables(option.env | option.run_env | option.flags)
+        if not option.compiler:
+            option.refuse(["compiler_since"], "the option names no 'compiler'")
+        if option.source:
+            others = [key for key in option.given if key not in ("since", "before", "source")]
+            option.refuse(others, "an option with a 'source' goes only by 'since' and 'before'")
+        for key in option.needs:
+            if not re.fullmatch(r"\w[\w.+/|-]*", key):
+                document.reject(key, f"'{key}' is no program or header")
     patterns = [pattern for o in recipe.options for pattern in (o.flag, o.no_flag)]
     for pattern in filter(None, patterns + [run.expect for run in recipe.runs]):
         try:

@@ -84,6 +84,7 @@ class Record(Provenance, frozen=True, kw_only=True):
     uses: dict[str, str] = {}  # dependency -> its version or path
     loads: dict[str, str] = {}  # dependency -> the library that the loader picked
     configure: str | None = None  # the command line
+    required: tuple[str, ...] = ()  # the flags and tools that the recipe declares for this build
     environment: dict[str, str] = {}
     clean: bool = True
     objects_reused: int = 0

@@ -114,7 +114,14 @@ def settings_hash(cell: Cell) -> str:
 
 def _package(package: Package) -> list[object]:
     installed = package.installed and os.path.basename(package.installed)
-    return [package.configure, package.env, installed, _recipe(package.recipe), *package.sanitize]
+    return [
+        package.configure,
+        package.env,
+        installed,
+        _recipe(package.recipe),
+        *package.sanitize,
+        *package.autogen_arguments,
+    ]
 
 
 @cache

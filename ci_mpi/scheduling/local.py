@@ -20,6 +20,7 @@ from ci_mpi.execution.options import Options
 from ci_mpi.execution.provisioner import Provisioner
 from ci_mpi.execution.records import skipped, stopped
 from ci_mpi.matrix.cell import Cell
+from ci_mpi.recipes import needs
 from ci_mpi.recipes.dependencies import dependency_cell, with_dependencies
 from ci_mpi.results.installs import DependencyPrefix, KeptTrees
 from ci_mpi.results.record import Intent, Manifest, Record, new_run, site_of, this_machine
@@ -85,9 +86,10 @@ class Runner:
     def errands(self, cells: Sequence[Cell]) -> list[Callable[[], object]]:
         errands: dict[object, Callable[[], object]] = {}
         for cell in (cell for cell in cells if not cell.skip):
-            errands.setdefault(cell.platform, partial(self.provisioner.platform, cell.platform))
+            platform = needs.platform(cell)
+            errands.setdefault(platform, partial(self.provisioner.platform, platform))
             projects = tuple(project.package.name for project in cell.downstream)
-            needs = (
+            inputs = (
                 cell.package.name,
                 cell.package.version,
                 cell.cuda,
@@ -95,7 +97,7 @@ class Runner:
                 projects,
                 cell.compiler.name,
             )
-            errands.setdefault(needs, partial(gather, cell, self.provisioner))
+            errands.setdefault(inputs, partial(gather, cell, self.provisioner))
         return list(errands.values())
 
     def wait(self, threads: Sequence[Thread]) -> None:
@@ -159,10 +161,16 @@ class LocalRun:
         start_threads(
             3, [partial(quietly, errand) for errand in self.runner.errands([g[0] for g in ordered])]
         )
+        self.runner.wait(start_threads(1, [partial(quietly, self._say_what_lacks)]))
         remote = len({cell.platform for cell in self.cells if cell.platform.ssh})
         tasks = [partial(self._guarded, group, rank) for rank, group in enumerate(ordered)]
         self.runner.wait(start_threads(self.local.count + 4 * remote + 8, tasks))
         return [self.results[cell.id].result(0) for cell in self.cells]
+
+    def _say_what_lacks(self) -> None:
+        on_host = [cell for cell in self.cells if cell.platform.runtime == "host" and not cell.skip]
+        for complaint in self.runner.provisioner.lacks(on_host):
+            self.observer.notice(complaint)
 
     def _urgency(self, group: list[Cell]) -> tuple[bool, bool, float]:
         """Dependencies first, in their own order. Then likely failures, then long builds."""

@@ -7,21 +7,27 @@ from dataclasses import dataclass
 from threading import Event
 from typing import Literal
 
+from msgspec.structs import replace
+
 from ci_mpi.errors import MachineryError
 from ci_mpi.execution import cores
+from ci_mpi.execution.events import Observer
+from ci_mpi.execution.options import Options
+from ci_mpi.execution.provisioner import Provisioner
 from ci_mpi.inputs.cache import Cache
-from ci_mpi.matrix.cell import Cell, Platform
-from ci_mpi.recipes.recipe import load
+from ci_mpi.matrix.cell import Cell, Compiler, Package, Platform
+from ci_mpi.recipes import needs
+from ci_mpi.recipes.needs import Need
 from ci_mpi.runtimes.choice import runtime_for
 from ci_mpi.workflows.project import Project
 
 _ENOUGH_GB = 5  # an Open MPI build takes about 1
-_PACKAGES = {"cc": "gcc", "c++": "g++", "autoreconf": "autoconf automake libtool"}
+State = Literal["ok", "note", "missing"]
 
 
 @dataclass(frozen=True)
 class Observation:
-    state: Literal["ok", "note", "missing"]  # `missing` stops some cell of the matrix
+    state: State  # `missing` stops some cell of the matrix
     topic: str
     text: str
 
@@ -34,7 +40,7 @@ def examine(project: Project) -> Iterator[Observation]:
     yield Observation("ok", "cores", str(cores.available()))
     if not matrix:
         yield Observation("note", "matrix", "none here. `ci-mpi init` writes one")
-        yield from _host([])
+        yield from _host([Cell(Platform("host"), Package("any", "0", "autotools"))], project)
         engine = next(_platform(Platform("containers", "docker"), cache))
         yield Observation("ok" if engine.state == "ok" else "note", engine.topic, engine.text)
         return
@@ -42,8 +48,8 @@ def examine(project: Project) -> Iterator[Observation]:
     yield Observation("ok", "matrix", f"{matrix.path}; cells to build: {len(cells)}")
     for platform in matrix.platforms.values():
         yield from _platform(platform, cache)
-    if on_host := [cell for cell in cells if cell.platform.runtime == "host" and not cell.platform.setup]:
-        yield from _host(on_host)
+    if on_host := [cell for cell in cells if cell.platform.runtime == "host"]:
+        yield from _host(on_host, project)
     yield from dict.fromkeys(finding for cell in cells for finding in _inputs(cell))
 
 
@@ -57,24 +63,33 @@ def _platform(platform: Platform, cache: Cache) -> Iterator[Observation]:
         yield Observation("missing", platform.name, str(error))
 
 
-def _host(cells: Sequence[Cell]) -> Iterator[Observation]:
-    packages = [cell.package for cell in cells if "PATH" not in cell.package.env]
-    needed = {"cc", "make"} if not cells else set()
-    for package in packages:
-        needed |= {
-            *(package.env.get("CC") or "cc").split()[:1],
-            *(package.env.get("MAKE") or "make").split()[:1],
-        }
-        needed |= {*load(package.recipe).tools, *["patch"] * bool(package.patches)}
-        needed |= {"autoreconf"} if package.autogen else set()
-    wanted = {"c++": "most MPIs need it", "gfortran": "Fortran bindings need it", "perl": "Open MPI needs it"}
-    for tool in [*sorted(needed), *wanted]:
-        if path := shutil.which(tool):
-            yield Observation("ok", tool, path)
-        else:
-            why = f"; {wanted[tool]}" if tool in wanted else ""
-            how = f"not on the PATH{why}. On Debian: apt-get install {_PACKAGES.get(tool, tool)}"
-            yield Observation("missing" if tool in needed else "note", tool, how)
+def _host(cells: Sequence[Cell], project: Project) -> Iterator[Observation]:
+    """Asks the same probe as a run does, and ends each platform with one line that installs all it lacks."""
+    provisioner = Provisioner(Options(project.store, offline=True), Observer(), Event())
+    lacking: dict[str, list[Need]] = {}
+    facts: dict[str, str] = {}
+    found: list[Observation] = []
+    for cell in cells:
+        # An installed compiler is fetched by the run. The platform's own stands in for it here.
+        probed = replace(cell, compiler=Compiler()) if cell.compiler.family else cell
+        wanted = [*needs.of(probed), *(Need.usual(name, optional=True) for name in ("c++", "fortran"))]
+        try:
+            facts = provisioner.probe(probed)
+        except MachineryError as error:
+            found.append(Observation("missing", cell.axes.toolchain, str(error)))
+            continue
+        absent = needs.lacking(wanted, facts)
+        lacking.setdefault(cell.platform.name, []).extend(absent)
+        for need in wanted:
+            state: State = "ok" if need not in absent else "note" if need.optional else "missing"
+            usual = "found" if state == "ok" else f"not on platform {cell.platform.name}"
+            found.append(Observation(state, need.name, facts.get(need.name, usual)))
+    stopping = {one.topic for one in found if one.state == "missing"}
+    yield from dict.fromkeys(one for one in found if one.state != "note" or one.topic not in stopping)
+    for name, absent in lacking.items():
+        if absent:
+            state = "note" if all(need.optional for need in absent) else "missing"
+            yield Observation(state, name, f"Run: {needs.command(absent, facts)}")
 
 
 def _inputs(cell: Cell) -> Iterator[Observation]:

@@ -96,7 +96,7 @@ def test_the_publishers_checksum_is_checked(site, fetch):
     with pytest.raises(MachineryError, match="wrong checksum"):
         fetch(source)
     del site.files["build.json"]
-    assert fetch(source).sha256 == site.sha256
+    assert (fetch(source).sha256, fetch(source).note.partition(":")[0]) == (site.sha256, "unverified")
 
 
 def test_a_file_uploaded_again_under_its_name_is_noticed(site, fetch, lab):

@@ -13,6 +13,7 @@ from ci_mpi.inputs import compilers
 from ci_mpi.inputs.cache import Cache
 from ci_mpi.inputs.conda import Conda
 from ci_mpi.matrix.expand import Matrix
+from ci_mpi.recipes.plan import plan
 from ci_mpi.recipes.validation import vetted
 from ci_mpi.results.validity import settings_hash
 
@@ -166,3 +167,8 @@ def test_a_platform_that_can_have_no_installed_compiler_is_skipped(lab, platform
 def test_a_bad_compiler_is_refused_with_its_line(lab, listed):
     with pytest.raises(UsageError, match=r"matrix.yaml:2: .*compiler"):
         cells(lab, f"compilers: [{listed}]")
+
+
+def test_a_downstream_project_may_name_the_wrapper(lab):
+    [cell] = cells(lab, "compilers: gcc-15\ndownstream: {osu: {version: 7, env: {CC: mpicc}}}")
+    assert "export CC=mpicc" in plan(cell, ()).steps[-1].prelude

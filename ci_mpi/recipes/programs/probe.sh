@@ -29,6 +29,7 @@ printf '%s\n' '#if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPIL
 $cc -E probe.c >probe.i 2>/dev/null
 say '#gcc' "$(grep -E '^(gcc|clang) ' probe.i)"
 say '#pointer' "$(sed -n 's/^bits //p' probe.i)"
+has apt-get || ! has dnf || say '#packages' dnf
 say gpu "$(nvidia-smi --query-gpu=name,driver_version --format=csv,noheader 2>/dev/null | sed -n '/, [0-9]/{p;q;}')"
 # What a set-up line exports may steer the build.
 say '#env' "$(env | grep -E '^([A-Z]*FLAGS|LIBS|CPATH|[A-Z_]*(INCLUDE|LIBRARY|CONFIG|PREFIX)_PATH|LOADEDMODULES)=' | sort | cksum)"

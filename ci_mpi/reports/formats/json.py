@@ -83,6 +83,7 @@ def _cell(cell: ReportedCell) -> dict[str, object]:
         "failure": cell.failure,
         "gap": None if cell.record else cell.status.gap or "it has no result",
         **msgspec.structs.asdict(cell.axes),
+        "required": record.required,
         "side": cell.side,
         "machine": record.machine or None,
         "run": record.run or None,

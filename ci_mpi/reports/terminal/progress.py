@@ -60,6 +60,10 @@ class _Journal(Observer):
         with self.lock:
             self.activities.discard(name)
 
+    def notice(self, text: str) -> None:
+        with self.lock:
+            self.say([(text, "")])
+
     def finished(self, record: Record, reused: bool) -> None:
         with self.lock:
             self.done += 1

@@ -9,7 +9,7 @@ import msgspec
 from ci_mpi.errors import MachineryError, UsageError
 from ci_mpi.inputs import discovery
 from ci_mpi.inputs.download import Downloader
-from ci_mpi.matrix import selection, values
+from ci_mpi.matrix import selection, values, versions
 from ci_mpi.matrix.cell import Axes, Cell, Package, Source
 from ci_mpi.matrix.document import reject
 from ci_mpi.matrix.packages import Catalogue
@@ -46,7 +46,9 @@ class Track:
 
     def package(self, version: str, source: Source | None) -> Package:
         """With no `source`, it comes from where the MPI's other versions do."""
-        autogen = True if self.kind == "git" and self.spec.autogen is None else self.spec.autogen
+        autogen = self.spec.autogen
+        if self.kind == "git" and autogen is None:
+            autogen = self.catalogue.spec.autogen or True
         package = self.catalogue.package(version, VersionSpec(autogen=autogen, where=self.spec.where))
         sources = (source,) if source else load(package.recipe).sources(package)
         return msgspec.structs.replace(package, sources=sources, branch=self.name)
@@ -58,9 +60,10 @@ class Track:
         if self.kind == "git":
             commit, source = discovery.commit(self.address, self.name)
             return {self.name: self.package(f"{self.label}-{commit[:10]}", source)}
-        found = discovery.newest(downloader, self.address, self._stem, self._series)
-        names = (self.name, self.name + _CANDIDATE)
-        return {name: self._release(downloader, one) for name, one in zip(names, found, strict=True) if one}
+        release, candidates = discovery.newest(downloader, self.address, self._stem, self._series)
+        found = {self.name: release, self.name + _CANDIDATE: candidates.pop() if candidates else None}
+        found |= {f"{self.name} {versions.series(one.version)}{_CANDIDATE}": one for one in candidates}
+        return {name: self._release(downloader, one) for name, one in found.items() if one}
 
     def _release(self, downloader: Downloader, release: discovery.Listed) -> Package:
         is_mirror = self.spec.releases and not self.catalogue.spec.source
@@ -97,7 +100,7 @@ def place(axes: Axes, track: str | None) -> str:
     """Names the one of the `followed` cells that a cell comes from, on any night."""
     if not track:
         return axes.id
-    return f"{msgspec.structs.replace(axes, version='*').id} {track.removesuffix(_CANDIDATE)}"
+    return f"{msgspec.structs.replace(axes, version='*').id} {track.partition(' ')[0]}"
 
 
 def place_of(followed_cell: Cell) -> str:

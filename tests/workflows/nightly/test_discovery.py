@@ -5,7 +5,7 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ci_mpi.inputs.discovery import listed
+from ci_mpi.inputs.discovery import listed, newest
 from ci_mpi.matrix import values
 
 URL = "https://example.org/downloads/"
@@ -91,3 +91,14 @@ def test_whatever_a_server_says_gives_only_safe_names_and_web_addresses(pieces):
 
 def test_a_document_that_is_nested_without_end():
     assert versions_in("[" * 200_000, "x") == []
+
+
+def test_a_new_series_candidate_does_not_hide_that_of_the_current_series():
+    class Listing:
+        def text(self, url):
+            return "".join(
+                f'<a href="{v}/">' for v in ("4.1.9rc1", "5.0.10", "5.0.11rc1", "6.0.0rc1", "6.0.0rc2")
+            )
+
+    release, candidates = newest(Listing(), URL, "openmpi")
+    assert [one.version for one in (release, *candidates)] == ["5.0.10", "5.0.11rc1", "6.0.0rc2"]
