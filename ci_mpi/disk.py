@@ -1,5 +1,6 @@
 """File operations that stay right when processes run side by side, are killed, or can't be trusted."""
 
+import errno
 import fcntl
 import os
 import stat
@@ -13,9 +14,11 @@ from pathlib import Path
 from threading import Event
 from typing import IO
 
-from ci_mpi.errors import Interrupted
+from ci_mpi.errors import Interrupted, MachineryError
 
 PARTIAL = ".partial-"
+_UNWRITABLE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
+_ELSEWHERE = "Set CI_MPI_CACHE, or CI_MPI_SCRATCH if the path is under that, to a place"
 
 
 @contextmanager
@@ -70,13 +73,23 @@ def remove_stale_partials(directory: Path) -> None:
 
 def try_lock(path: Path, *, shared: bool = False) -> IO[bytes] | None:
     """Lock `path` until the returned file is closed or the process dies. None if it is taken."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    file = path.open("a+b")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = path.open("a+b")
+    except OSError as error:
+        if error.errno not in _UNWRITABLE:
+            raise
+        problem = f"cannot write {path}: {error.strerror}. {_ELSEWHERE} that you can write."
+        raise MachineryError("permission-denied", problem) from None
     try:
         fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         file.close()
         return None
+    except OSError as error:
+        file.close()
+        problem = f"the file system of {path} has no flock ({error.strerror}). {_ELSEWHERE} that has it"
+        raise MachineryError("engine-failure", f"{problem}, or mount Lustre with -o flock.") from None
     return file
 
 

@@ -13,4 +13,4 @@ mpi:
       releases: {}
       main: {git: "https://github.com/pmodels/mpich.git"}  # it has no snapshots
 
-keep: {days: 30, cache_gb: 20}  # on GitHub's runners, all shards' caches must fit the repository's quota
+keep: {days: 30, cache_gb: 20}

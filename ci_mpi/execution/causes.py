@@ -84,6 +84,7 @@ class Causes:
                 "timeout": f"{step.phase} did not end within {step.seconds:g} s",
                 "endless-output": f"{step.phase} printed more than {MAX_LOG_BYTES >> 20} MiB",
                 "out-of-memory": f"the kernel killed a process of {step.phase} for lack of memory",
+                "too-many-processes": f"{step.phase} reached the container's limit on processes",
             }[cut]
             tail = "\n".join(ran.output()[-3000:].splitlines()[-20:])
             return self.stated(ran, cut, step.phase, text, excerpt=tail)

@@ -40,8 +40,10 @@ class Cache:
     @cached_property
     def scratch(self) -> Path:
         """For build trees. It is this machine's own, since a cache may be shared over a network."""
-        base = Path(os.environ.get("CI_MPI_SCRATCH") or self.root).expanduser().resolve()
-        return _private(_plain(base) / f"scratch-{digest(os.uname().nodename, str(os.getuid()))[:6]}")
+        chosen = os.environ.get("CI_MPI_SCRATCH")
+        base = _plain(Path(chosen or self.root).expanduser().resolve())
+        own = base / f"scratch-{digest(os.uname().nodename, str(os.getuid()))[:6]}"
+        return _private(own, "CI_MPI_SCRATCH" if chosen else "CI_MPI_CACHE")
 
 
 def digest(*texts: str) -> str:
@@ -66,16 +68,16 @@ def _plain(path: Path) -> Path:
     # Autotools and make can't build where the path has a space or a character that sh reads.
     if re.fullmatch(r"[\w./+-]+", str(path)):
         return path
-    return _private(Path(tempfile.gettempdir()).resolve() / f"ci-mpi-{os.getuid()}-{digest(str(path))[:8]}")
+    stand_in = Path(tempfile.gettempdir()).resolve() / f"ci-mpi-{os.getuid()}-{digest(str(path))[:8]}"
+    return _private(stand_in, "TMPDIR")
 
 
-def _private(path: Path) -> Path:
+def _private(path: Path, variable: str) -> Path:
+    """`variable` is the one that moves it."""
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except (PermissionError, NotADirectoryError, FileExistsError) as error:
-        raise UsageError(
-            f"cannot make {path}: {error.strerror}. Set CI_MPI_CACHE to another place."
-        ) from None
+    except OSError as error:
+        raise UsageError(f"cannot make {path}: {error.strerror}. Set {variable} to another place.") from None
     if path.lstat().st_uid != os.getuid():
-        raise UsageError(f"{path} belongs to another user. Set CI_MPI_CACHE to another place.")
+        raise UsageError(f"{path} belongs to another user. Set {variable} to another place.")
     return path

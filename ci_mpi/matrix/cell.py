@@ -97,6 +97,14 @@ AXES = {
 }
 
 
+class Limits(Struct, frozen=True):
+    """Of one container. None stands for the default."""
+
+    memory_mb: int | None = None
+    processes: int | None = None
+    file_mb: int | None = None
+
+
 class Platform(Struct, frozen=True):
     name: str
     runtime: RuntimeName = "host"
@@ -107,6 +115,7 @@ class Platform(Struct, frozen=True):
     setup: tuple[str, ...] = ()
     jobs: int | None = None
     gpu: bool | None = None  # None: use one if the platform shows one
+    limits: Limits = Limits()
 
 
 class Source(Struct, frozen=True):

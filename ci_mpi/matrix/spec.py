@@ -33,6 +33,12 @@ class Settings(BuildSettings, frozen=True, kw_only=True):
     checks: dict[str, CheckSpec] = {}
 
 
+class LimitsSpec(Section, frozen=True, kw_only=True):
+    memory_mb: int | None = None
+    processes: int | None = None
+    file_mb: int | None = None
+
+
 class PlatformSpec(Settings, frozen=True, kw_only=True):
     image: str | None = None
     runtime: Literal["host", "docker", "apptainer", "ssh"] | None = None
@@ -42,6 +48,7 @@ class PlatformSpec(Settings, frozen=True, kw_only=True):
     setup: tuple[str, ...] = ()
     jobs: int | None = None
     gpu: bool | None = None
+    limits: LimitsSpec | None = None
 
 
 class CompilerSpec(Section, frozen=True, kw_only=True):

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from ci_mpi.errors import UsageError, suggestion
 from ci_mpi.matrix import versions
-from ci_mpi.matrix.cell import AXES, NO_CUDA, PUBLISHER, Cuda, Platform, RuntimeName, Source
+from ci_mpi.matrix.cell import AXES, NO_CUDA, PUBLISHER, Cuda, Limits, Platform, RuntimeName, Source
 from ci_mpi.matrix.document import reject
 from ci_mpi.matrix.names import built_in_recipes, squeezed
 from ci_mpi.matrix.spec import PlatformSpec, SourceSpec
@@ -151,6 +151,7 @@ def platform(label: str, spec: PlatformSpec, base: Path) -> Platform:
         f"runs on {runtime} and can't have an 'image'": runtime in ("host", "ssh") and image,
         "needs both or neither of 'ssh' and 'runtime: ssh'": (runtime == "ssh") != bool(spec.ssh),
         "can install 'packages' only in a Docker image": spec.packages and runtime != "docker",
+        "can have 'limits' only in Docker or Podman": spec.limits and runtime != "docker",
         "has an 'ssh' that is no host name": spec.ssh and not re.fullmatch(r"\w[\w.@:/%\[\]-]*", spec.ssh),
         # `debian-13:` with its image forgotten must not become a build on this machine.
         "has no 'image' or 'ssh'. Add one, or {} to build on this machine": spec.blank
@@ -171,6 +172,7 @@ def platform(label: str, spec: PlatformSpec, base: Path) -> Platform:
         setup=tuple(map(str, spec.setup)),
         jobs=spec.jobs,
         gpu=spec.gpu,
+        limits=Limits(own.memory_mb, own.processes, own.file_mb) if (own := spec.limits) else Limits(),
     )
 
 

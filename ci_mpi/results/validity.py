@@ -11,7 +11,7 @@ import msgspec
 from ci_mpi.inputs import named_files
 from ci_mpi.inputs.cache import digest, file_digest
 from ci_mpi.matrix import values
-from ci_mpi.matrix.cell import SYSTEM, Cell, Package
+from ci_mpi.matrix.cell import SYSTEM, Cell, Limits, Package
 from ci_mpi.recipes.recipe import load
 from ci_mpi.results.evidence import since_rebuild
 from ci_mpi.results.record import Record, new_run, this_machine
@@ -109,6 +109,8 @@ def settings_hash(cell: Cell) -> str:
     ]
     if cell.compiler.name != SYSTEM:  # so that results from before there was this axis stand
         settings.append([cell.compiler])
+    if platform.limits != Limits():
+        settings.append([platform.limits])
     return digest(msgspec.json.encode(settings).decode())[:16]
 
 

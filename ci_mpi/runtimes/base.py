@@ -16,6 +16,7 @@ MAX_LOG_BYTES = 256 << 20
 TICK = 0.1  # a stream yields at least this often, so that limits are kept while it is silent
 CONTAINER_ROOT = "/ci-mpi"
 
+HitLimit = Literal["out-of-memory", "too-many-processes"]
 # A script's output in chunks (empty ones while it is silent), then its exit status.
 Stream = Generator[bytes, None, int]
 
@@ -38,7 +39,7 @@ class Workspace:
 @dataclass(frozen=True)
 class Exit:
     status: int
-    cut_short: Literal["timeout", "endless-output", "out-of-memory"] | None = None
+    cut_short: Literal["timeout", "endless-output"] | HitLimit | None = None
 
     @property
     def ok(self) -> bool:
@@ -77,8 +78,9 @@ class Session(ABC):
     def download(self, *patterns: str) -> None:  # noqa: B027
         """Bring files to the local workspace: `dir/` is a whole tree, others are names for `find -name`."""
 
-    def ran_out_of_memory(self) -> bool:
-        return False
+    def hit_limit(self) -> HitLimit | None:
+        """What the kernel denied the script that has just failed."""
+        return None
 
     def two_nodes(self) -> "AbstractContextManager[tuple[Session, Session]]":
         """Sessions on the hosts node1 and node2, which share this workspace and reach only each other."""
@@ -91,8 +93,7 @@ class Session(ABC):
                 try:
                     chunk = next(stream)
                 except StopIteration as end:
-                    killed = end.value != 0 and self.ran_out_of_memory()
-                    return Exit(end.value, "out-of-memory" if killed else None)
+                    return Exit(end.value, self.hit_limit() if end.value else None)
                 written += log.write(chunk)
                 log.flush()
                 if written > MAX_LOG_BYTES or time.monotonic() > deadline:

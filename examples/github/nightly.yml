@@ -15,6 +15,7 @@ concurrency: mpi-nightly  # each night starts from the history of the one before
 env:
   REQUIREMENT: .  # how pip finds ci-mpi: this repository, or git+URL@TAG
   MAX_JOBS: 8
+  CACHE_MB: 4000  # for all shards together. GitHub's 10 GB must also hold the images and the history
   CI_MPI_SCRATCH: /tmp/ci-mpi  # keeps build trees out of the cache
 
 defaults:
@@ -90,8 +91,9 @@ jobs:
           path: images.tar
           key: mpi-images-${{ matrix.index }}-${{ needs.plan.outputs.week }}-${{ hashFiles('matrix.yaml') }}
       - name: Load the images
-        if: steps.images.outputs.cache-hit == 'true'
-        run: docker load --input images.tar
+        run: |
+          docker images --format '{{.Repository}}:{{.Tag}}' | sort >runners-images
+          test ! -f images.tar || docker load --input images.tar
       - name: Unpack the history
         run: |
           mkdir -p ci-mpi-results
@@ -110,9 +112,18 @@ jobs:
           path: shard-${{ matrix.index }}.tar.gz
           retention-days: 3
           overwrite: true
+      - name: Fit the cache into this shard's share
+        run: |
+          cd "${CI_MPI_CACHE:-$HOME/.cache/ci-mpi}" || exit 0
+          for part in toolkits conda sources installs objects; do
+            test "$(du -sm . | cut -f1)" -le $((CACHE_MB / ${SHARD#*/})) || rm -rf "$part"
+          done
+      # With their bases, or one that changes in mid-week would be pulled, and built on anew each night.
       - name: Save the images
         if: steps.images.outputs.cache-hit != 'true'
-        run: docker images ci-mpi/platform --format '{{.Repository}}:{{.Tag}}' | xargs -r docker save --output images.tar
+        run: |
+          docker images --filter dangling=false --format '{{.Repository}}:{{.Tag}}' | sort | comm -23 - runners-images |
+            xargs -r docker save --output images.tar
 
   report:
     needs: [plan, build]
@@ -120,6 +131,7 @@ jobs:
     runs-on: ubuntu-latest
     outputs:
       site: ${{ steps.site.outcome }}
+      artifact: site-${{ github.run_attempt }}  # a rerun of `publish` alone has a later attempt
     steps:
       - uses: actions/checkout@v6
         with:
@@ -174,4 +186,4 @@ jobs:
       - uses: actions/deploy-pages@v4
         id: deploy
         with:
-          artifact_name: site-${{ github.run_attempt }}
+          artifact_name: ${{ needs.report.outputs.artifact }}

@@ -19,7 +19,7 @@ from ci_mpi.workflows.project import Project
 SCHEMA = json_schema()
 # Each table and list has an entry of every kind that might ignore a key.
 BASE = """
-platforms: {here: {}, box: {image: "debian:12"}, far: {ssh: far}}
+platforms: {here: {}, box: {image: "debian:12", limits: {}}, far: {ssh: far}}
 variants: {default: {}}
 compilers: [system, {mine: {cc: mycc}}]
 with: {hwloc: 1, pmix: 1, small: 1}
@@ -77,6 +77,8 @@ SAMPLES = {
     "accept": {"change": "b", "reason": "why"},
     "keep": {"days": 3},
     "speed": {"threshold": 3},
+    "limits": {"processes": 3},
+    **dict.fromkeys(["memory_mb", "processes", "file_mb"], 3),
     **dict.fromkeys(["jobs", "days", "cache_gb", "threshold", "seconds"], 3),
 }
 

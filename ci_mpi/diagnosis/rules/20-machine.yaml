@@ -6,6 +6,10 @@ rules:
     match:
       - '[Nn]o space left on device|Dis[ck] quota exceeded'
       - 'write failed, file ?system is full|\bNot enough space on (?:the )?disk|E: You don''t have enough free space|tar: .*: Wrote only \d+ of \d+ bytes'
+  - class: file-too-large
+    role: fatal
+    explains: [assembler-error, missing-input, bad-archive, compiler-crash, runtime-crash]
+    match: '[Ff]ile ?size limit exceeded|[Ww]rit(?:e|ing).*: File too large$'
   - class: out-of-memory
     role: fatal
     explains: [assembler-error, compiler-crash, compiler-broken]

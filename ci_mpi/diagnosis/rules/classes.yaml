@@ -340,9 +340,15 @@ classes:
   endless-output:
     meaning: A step printed more than the log's limit
     hint: The end of the log shows what repeats. A loop of reconfiguring usually means timestamps in the future.
+  too-many-processes:
+    meaning: A step reached the container's limit on processes and threads
+    hint: Look for a make or a script that calls itself. If the build needs that many, raise `processes` under the platform's `limits`.
+  file-too-large:
+    meaning: A file grew to the limit on a file's size
+    hint: Look for a program that writes without end. If the file must be that large, raise `file_mb` under the platform's `limits`, or `ulimit -f` outside a container.
   out-of-memory:
     meaning: Memory ran out, or a build process was killed
-    hint: Run fewer jobs at once, or allow the build more memory.
+    hint: Run fewer jobs at once, or allow the build more memory; in a container, with `memory_mb` under the platform's `limits`.
     machinery: true
   disk-full:
     meaning: A disk or quota is full

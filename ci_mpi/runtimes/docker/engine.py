@@ -1,18 +1,23 @@
 """The connection to Docker or Podman."""
 
+import hashlib
+import json
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from ci_mpi.errors import MachineryError
+from ci_mpi.matrix import versions
 from ci_mpi.secrecy import without_credentials
 
+CDI_GPUS = "nvidia.com/gpu=all"
 ADVICE = "Start Docker or Podman's socket, or point DOCKER_HOST at one."
 
 
 def address() -> str | None:
-    """DOCKER_HOST, or the first of the usual sockets that exists."""
+    """DOCKER_HOST, the current Docker context, or the first of the usual sockets that exists."""
     runtime = os.environ.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")
     usual = (
         "/var/run/docker.sock",
@@ -22,7 +27,39 @@ def address() -> str | None:
         "/run/podman/podman.sock",
     )
     sockets = (f"unix://{path}" for path in usual if os.access(path, os.W_OK))
-    return os.environ.get("DOCKER_HOST") or next(sockets, None)
+    return os.environ.get("DOCKER_HOST") or _context() or next(sockets, None)
+
+
+def _context() -> str | None:
+    """Docker Desktop, Colima and rootless Docker are found through the context that they make current."""
+    home = Path(os.environ.get("DOCKER_CONFIG") or os.path.expanduser("~/.docker"))
+    name = os.environ.get("DOCKER_CONTEXT")
+    with suppress(OSError, ValueError, AttributeError):
+        name = name or json.loads((home / "config.json").read_bytes()).get("currentContext")
+    if not name or name == "default":
+        return None
+    advice = "Choose another with DOCKER_CONTEXT, or set DOCKER_HOST."
+    try:
+        entry = home / "contexts/meta" / hashlib.sha256(name.encode()).hexdigest() / "meta.json"
+        host = str(json.loads(entry.read_bytes())["Endpoints"]["docker"]["Host"])
+    except (OSError, ValueError, LookupError, TypeError):
+        raise MachineryError("engine-failure", f"{home} has no Docker context '{name}'. {advice}") from None
+    if not host.startswith("unix://"):
+        problem = f"the Docker context '{name}' is at {without_credentials(host)}, and can't mount our files"
+        raise MachineryError("engine-failure", f"{problem}. {advice}")
+    return host
+
+
+def gpus(version: Mapping[str, Any]) -> Any:
+    """The request for all GPUs. Podman ignores Docker's in silence, and before 5.4 its own too."""
+    import docker.types
+
+    if not any("Podman" in part.get("Name", "") for part in version.get("Components") or ()):
+        return docker.types.DeviceRequest(count=-1, capabilities=[["gpu"]])
+    if not versions.at_least(version["Version"], "5.4"):
+        problem = f"Podman {version['Version']} can't be asked for a GPU. Use Podman 5.4 or later, or Docker."
+        raise MachineryError("engine-failure", problem)
+    return docker.types.DeviceRequest(driver="cdi", device_ids=[CDI_GPUS])
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import os
 import tarfile
 from collections import deque
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -68,14 +69,26 @@ def _pull(api: Any, platform: Platform, stop: Event, offline: bool) -> str:
     problem: str | None = "pulling is off"
     try:
         if not offline:
-            events = api.pull(platform.image, stream=True, decode=True, platform=engine_platform(platform))
-            problem = _follow(events, stop)
+            problem = _follow(_pulling(api, platform), stop)
     except docker.errors.APIError as error:
         problem = error.explanation
     if problem or not (base := inspect(api, platform.image)):
         message = f"cannot get the base image {platform.image}: {problem}. {NO_REGISTRY}"
         raise MachineryError("image-failure", without_credentials(message))
     return base
+
+
+def _pulling(api: Any, platform: Platform) -> Any:
+    import docker.credentials
+    import docker.errors
+
+    pull = partial(api.pull, platform.image, stream=True, decode=True, platform=engine_platform(platform))
+    try:
+        return pull()
+    except docker.errors.APIError:
+        raise
+    except (docker.errors.DockerException, docker.credentials.StoreError):
+        return pull(auth_config={})  # A credential helper has failed, and a public image needs none.
 
 
 def _build(api: Any, platform: Platform, base: str, files: dict[str, str], tag: str, stop: Event) -> None:
@@ -87,6 +100,8 @@ def _build(api: Any, platform: Platform, base: str, files: dict[str, str], tag: 
             archive.addfile(member, io.BytesIO(text.encode()))
     packed.seek(0)
     proxies = {name: os.environ[name] for name in _PROXIES if name in os.environ}
+    # The base is here already. The SDK would ask every credential helper, and fail with any of them.
+    api._set_auth_headers = lambda headers: None
     events = api.build(
         fileobj=packed,
         custom_context=True,

@@ -17,9 +17,11 @@ from threading import Event
 from typing import Any
 
 from ci_mpi.errors import MachineryError, UsageError
+from ci_mpi.inputs.cache import Cache
 from ci_mpi.runtimes.base import (
     CONTAINER_ROOT,
     TICK,
+    HitLimit,
     Mount,
     Runtime,
     Session,
@@ -27,15 +29,17 @@ from ci_mpi.runtimes.base import (
     Workspace,
     container_path,
 )
-from ci_mpi.runtimes.docker import engine, images
+from ci_mpi.runtimes.docker import engine, images, limits
 from ci_mpi.sh import here_document
 
 WORK = f"{CONTAINER_ROOT}/work"
 LABEL = "ci-mpi.workspace"
 _SHARED_MEMORY = "2g"  # the default 64 MB is too small for MPI
-_COUNT_MEMORY_KILLS = """cd /sys/fs/cgroup 2>/dev/null || exit 0
-count=$(cat memory.events memory/memory.oom_control 2>/dev/null | sed -n '/^oom_kill /{s///p;q;}')
-exit $((${count:-0} > 100 ? 100 : ${count:-0}))"""
+# A rootless engine's root is the user. A repro script may meet another engine than the one that wrote it.
+_CHOOSE_USER = """AS=$(id -u):$(id -g)
+if "$ENGINE" info 2>/dev/null | grep -Eq '^ *rootless(: true)?$'; then AS=0:0; fi
+"""
+_CHOOSE_GPUS = f"case $ENGINE in *podman) GPUS=--device={engine.CDI_GPUS} ;; *) GPUS=--gpus=all ;; esac\n"
 
 
 class Docker(Runtime):
@@ -51,10 +55,13 @@ class Docker(Runtime):
             api.ping()
 
     def notes(self) -> list[str]:
+        notes = limits.unenforced(self.info)
         with engine.client() as api:
-            if images.inspect(api, self.platform.image):
-                return []
-        return [f"{self.platform.image} isn't here yet, and will be pulled. {images.NO_REGISTRY}"]
+            if not images.inspect(api, self.platform.image):
+                notes.append(
+                    f"{self.platform.image} isn't here yet, and will be pulled. {images.NO_REGISTRY}"
+                )
+        return notes
 
     def ready(self) -> str:
         self.check()
@@ -65,18 +72,29 @@ class Docker(Runtime):
         return DockerSession(self, workspace, self.stop)
 
     @cached_property
-    def _security(self) -> str:
+    def info(self) -> dict[str, Any]:
         with engine.client() as api:
-            return " ".join(api.info().get("SecurityOptions") or [])
+            return dict(api.info())
+
+    @property
+    def _security(self) -> str:
+        return " ".join(self.info.get("SecurityOptions") or [])
+
+    @property
+    def limits(self) -> limits.InForce:
+        return limits.in_force(self.platform.limits, self.info)
 
     @property
     def user(self) -> str:
         # A rootless engine's root is the user.
         return "0:0" if "rootless" in self._security else f"{os.getuid()}:{os.getgid()}"
 
-    @property
-    def labelled(self) -> bool:
-        return "selinux" in self._security
+    def mode(self, mount: Mount) -> str:
+        """Under SELinux what is ours needs a label. A site's directory keeps its own, even for root."""
+        ours = (self.cache, Cache(self.cache).plain)
+        is_ours = mount.writable or mount.local.is_file() or any(map(mount.local.is_relative_to, ours))
+        label = "selinux" in self._security and is_ours and os.access(mount.local, os.W_OK)
+        return ("rw" if mount.writable else "ro") + (",z" if label else "")
 
     def standalone(self, mounts: Mapping[str, tuple[str, Mount]]) -> str:
         platform = self.platform
@@ -84,19 +102,20 @@ class Docker(Runtime):
             here_document(f'"$DIR/image/{name}"', text) for name, text in images.context(platform).items()
         )
         build = [f"--build-arg=BASE={platform.image}", f"--build-arg=PACKAGES={' '.join(platform.packages)}"]
-        options = ['-v "$DIR/work":' + WORK, f"-e WORK={WORK}", *(["--gpus all"] if platform.gpu else [])]
+        options = [f'-v "$DIR/work":{WORK}:z', f"-e WORK={WORK}", self.limits.options]
+        options += ['"$GPUS"'] if platform.gpu else []
         for variable, (name, mount) in mounts.items():
             inside = shlex.quote(container_path(name, mount))
-            options.append(
-                f'-v "${variable}":{inside}{"" if mount.writable else ":ro"} -e {variable}={inside}'
-            )
-        user = "0:0" if "rootless" in self._security else '"$(id -u):$(id -g)"'
+            # A directory that is only read may be a site's. `z` does nothing without SELinux.
+            mode = "z" if mount.writable else "ro" if mount.local.is_dir() else "ro,z"
+            options.append(f'-v "${variable}":{inside}:{mode} -e {variable}={inside}')
         return (
             f"ENGINE=${{ENGINE:-$(command -v docker || echo podman)}}\nIMAGE={self.tag}\n"
+            f"{_CHOOSE_USER}{_CHOOSE_GPUS if platform.gpu else ''}"
             'if ! "$ENGINE" image inspect "$IMAGE" >/dev/null 2>&1; then\nmkdir -p "$DIR/image"\n'
             f'{files}"$ENGINE" build --network host {shlex.join(build)} -t "$IMAGE" "$DIR/image"\nfi\n'
             f'"$ENGINE" run --rm --network none --hostname localhost --shm-size {_SHARED_MEMORY} \\\n'
-            f"  --user {user} --cap-drop ALL --security-opt no-new-privileges --entrypoint '' \\\n"
+            "  --user \"$AS\" --cap-drop ALL --security-opt no-new-privileges --entrypoint '' \\\n"
             + "".join(f"  {option} \\\n" for option in options)
             + f'  "$IMAGE" {" ".join(self.personality)} /bin/sh {WORK}/build.sh\n'
         )
@@ -118,9 +137,10 @@ class DockerSession(Session):
         self.api = engine.connect()
         self.container: str | None = None
         self.tether: Any = None
-        self.memory_kills = 0
         # Elsewhere the engine is in a virtual machine, and a FIFO doesn't cross into it.
-        self.shares_files = sys.platform == "linux"
+        self.shares_files = (
+            sys.platform == "linux" and runtime.info.get("OperatingSystem") != "Docker Desktop"
+        )
 
     def path(self, mount: str) -> str:
         return container_path(mount, self.workspace.mounts[mount])
@@ -128,23 +148,15 @@ class DockerSession(Session):
     def start(self) -> str:
         """The container, started if it isn't running."""
         if not self.container:
-            self.container, self.memory_kills = self._create(), 0
+            self.container = self._create()
             # It lives as long as its standard input is open. If we die, even by KILL, it is removed.
             self.tether = self.api.attach_socket(self.container, params={"stdin": 1, "stream": 1})
             self.api.start(self.container)
         return self.container
 
     def _create(self) -> str:
-        import docker.types
-
-        def bind(target: str, mount: Mount) -> str:
-            # Under SELinux our own directories need a label. A site's are left as they are.
-            label = ",z" if self.runtime.labelled and os.access(mount.local, os.W_OK) else ""
-            return f"{mount.local}:{target}:{'rw' if mount.writable else 'ro'}{label}"
-
         targets = {self.path(name): mount for name, mount in self.workspace.mounts.items()}
         targets[WORK] = Mount(self.workspace.local, writable=True)
-        gpus = docker.types.DeviceRequest(count=-1, capabilities=[["gpu"]])
         private = self.network != "none"
         created = self.api.create_container(
             self.runtime.digest,
@@ -158,13 +170,14 @@ class DockerSession(Session):
             labels={LABEL: str(self.workspace.local)},
             use_config_proxy=False,
             host_config=self.api.create_host_config(
-                binds=[bind(target, mount) for target, mount in targets.items()],
+                binds=[f"{m.local}:{target}:{self.runtime.mode(m)}" for target, m in targets.items()],
                 network_mode=self.network,
                 cap_drop=["ALL"],
                 security_opt=["no-new-privileges"],
                 shm_size=_SHARED_MEMORY,
                 auto_remove=True,
-                device_requests=[gpus] if self.runtime.platform.gpu else None,
+                device_requests=[engine.gpus(self.api.version())] if self.runtime.platform.gpu else None,
+                **self.runtime.limits.host_config,
             ),
             networking_config=self.api.create_networking_config(
                 {self.network: self.api.create_endpoint_config(aliases=[self.hostname])}
@@ -190,7 +203,7 @@ class DockerSession(Session):
                 state = self.api.exec_inspect(execution)
                 if not state["Running"] and state["ExitCode"] is not None:
                     # It may still call a dying container running, but can't start anything in it.
-                    if state["ExitCode"] and self._status_of(":"):
+                    if state["ExitCode"] and self._status_of(":") and not self._is_full():
                         break
                     return int(state["ExitCode"])
                 time.sleep(0.025)
@@ -201,11 +214,20 @@ class DockerSession(Session):
         self.api.exec_start(execution)
         return int(self.api.exec_inspect(execution)["ExitCode"] or 0)
 
-    def ran_out_of_memory(self) -> bool:
-        # The engine's own flag is set only once the container has ended, so ask its cgroup.
+    def _is_full(self) -> bool:
+        """Whether processes that were left behind leave no room to start another."""
+        if not (most := self.runtime.limits.processes) or self.api.api_version < "1.41":
+            return False
+        stats = self.api.stats(self.container, stream=False, one_shot=True)
+        return bool(stats.get("pids_stats", {}).get("current", 0) > most - limits.EXEC_THREADS)
+
+    def hit_limit(self) -> HitLimit | None:
         with engine.blamed():
-            before, self.memory_kills = self.memory_kills, self._status_of(_COUNT_MEMORY_KILLS)
-        return self.memory_kills > before
+            status = self._status_of(limits.ASK)
+            hit = limits.HITS.get(status) or ("too-many-processes" if status and self._is_full() else None)
+        if hit:
+            self.kill()  # The next container counts from zero, and has none of this one's processes.
+        return hit
 
     def kill(self) -> None:
         container, self.container = self.container, None
