@@ -40,9 +40,20 @@ def check_outputs(args: Namespace) -> None:
 def write(report: Report, path: Path, format: str | None = None) -> None:
     from ci_mpi.reports.formats import render
 
-    data = render(report, format or format_of(path), output=path.absolute()).encode(errors="replace")
+    format = format or format_of(path)
+    is_stream = path.is_symlink() or (path.exists() and not path.is_file())  # such as /dev/stdout
+    if format == "html" and not is_stream:
+        from ci_mpi.reports.formats import html
+        from ci_mpi.reports.log_pages import LogPages
+
+        pages = LogPages(path.absolute().with_name(f"{path.stem}-logs"))
+        text = html.render(report, path.absolute(), pages)
+        pages.remove_others()
+    else:
+        text = render(report, format, output=path.absolute())
+    data = text.encode(errors="replace")
     try:
-        if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+        if is_stream:
             path.write_bytes(data)
         else:
             disk.write_atomically(path.absolute(), data)

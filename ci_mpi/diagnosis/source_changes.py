@@ -13,6 +13,7 @@ from pathlib import Path
 _BLOCK = 512
 _LARGEST = 1 << 19  # Larger files are generated, and slow to compare.
 _MOST_FILES = 40  # that mention a symbol
+_LINES = 16  # shown of a hunk
 _NEAR = 20  # lines between a hunk and the fault
 _PAX_PATH = re.compile(rb"(?:^|\n)\d+ path=([^\n]*)\n")
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))?")
@@ -67,7 +68,12 @@ def hunks(old: Path, new: Path, places: list[str], symbol: str | None) -> list[l
             edits_symbol = any(word.search(line[1:]) for line in hunk[1:] if line[0] != " ")
             distance = _distance(hunk[0], faults.get(name))
             if edits_symbol or distance <= _NEAR or (name in faults and not (symbol and faults[name])):
-                ranked.append(((distance > 0, not edits_symbol, distance), [f"{name} {hunk[0]}", *hunk[1:]]))
+                ranked.append(
+                    (
+                        (distance > 0, not edits_symbol, distance),
+                        [f"{name} {hunk[0]}", *_around(hunk, faults.get(name), word)],
+                    )
+                )
     return [hunk for _, hunk in sorted(ranked, key=lambda item: item[0])]
 
 
@@ -86,6 +92,16 @@ def _diff(old: bytes, new: bytes) -> list[list[str]]:
             found.append([])
         found[-1].append(line)
     return found
+
+
+def _around(hunk: list[str], line: int | None, word: re.Pattern[str]) -> list[str]:
+    """Of a long hunk, the part with the failing line, or else with the symbol."""
+    span, body = _HUNK.match(hunk[0]), hunk[1:]
+    numbers = itertools.accumulate((text[0] != "-" for text in body), initial=int(span[1]) if span else 0)
+    at_fault = (at for at, number in zip(range(len(body)), numbers, strict=False) if number == line)
+    at_symbol = (at for at, text in enumerate(body) if text[0] != " " and word.search(text[1:]))
+    start = max(0, min(next(itertools.chain(at_fault, at_symbol), 0) - _LINES // 2, len(body) - _LINES))
+    return ["..."] * (start > 0) + body[start : start + _LINES] + ["..."] * (start + _LINES < len(body))
 
 
 def _distance(heading: str, line: int | None) -> float:

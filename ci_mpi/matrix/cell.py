@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix import names, versions
@@ -40,6 +41,11 @@ class Axes(Struct, frozen=True):
         cuda = "nocuda" if self.cuda == NO_CUDA else f"cuda-{self.cuda}"
         variant = "" if self.variant == DEFAULT_VARIANT else f"/{self.variant}"
         return f"{self.toolchain}/{self.mpi}-{self.version}/{cuda}{variant}"
+
+    @property
+    def followed_id(self) -> str:
+        """The id with its branch in place of its version, which stays the same from night to night."""
+        return replace(self, version=self.branch).id if self.branch else self.id
 
     @property
     def values(self) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """A cell as every report tells it: its name, its side of a comparison, its tests and its logs."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -62,6 +63,18 @@ class ReportedCell:
     def failure(self) -> Failure | None:
         """The one that stands for the whole cell."""
         return self.record.failure if self.record else None
+
+    def commands(self, options: tuple[str, ...]) -> list[str]:
+        """What to type next about this cell."""
+        record = self.record
+        if not record or record.status == "skipped":
+            return []
+        if record.status == "error":
+            return [shlex.join(("ci-mpi", "doctor", *options))]
+        verbs = ["shell", "repro", "remedy"] if record.status == "failed" else ["repro"]
+        if record.build.flaky or any(one.run for one in record.failures):  # a later try has passed
+            verbs = ["repro", "run --rebuild"]
+        return [shlex.join(("ci-mpi", *verb.split(), record.id, *options)) for verb in verbs]
 
     def log_of(self, failure: Failure) -> Path | None:
         """The log that the failure's line number counts in."""

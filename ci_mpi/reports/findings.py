@@ -10,11 +10,8 @@ from ci_mpi.comparison.outcome import Change
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import logs
 from ci_mpi.reports.cells import TONES, CellIndex, ReportedCell, Tone
-from ci_mpi.reports.escaping import block
-from ci_mpi.reports.wording import headline, listed, more
+from ci_mpi.reports.wording import count, headline, listed, more
 from ci_mpi.results.record import Record
-
-_AFTER_A_PASS = (["repro"], ["run", "--rebuild"])
 
 
 @dataclass(frozen=True)
@@ -54,6 +51,17 @@ class ReportedFinding:
     def tone(self) -> Tone:
         return TONES[self.kind]
 
+    @property
+    def headline(self) -> str:
+        """Its summary, with the cause if that doesn't name it."""
+        if self.failure and self.failure.cause not in self.summary:
+            return f"{self.summary} ({headline(self.failure)})"
+        return self.summary
+
+    @property
+    def where(self) -> str:
+        return self.cells[0].name if len(self.cells) == 1 else count(len(self.cells), "cell")
+
     @cached_property
     def details(self) -> tuple[str, ...]:
         """None if the summary already names them all."""
@@ -71,15 +79,9 @@ class ReportedFinding:
         return logs.with_line(os.path.relpath(log, directory), self.failure) if log and directory else ""
 
     def excerpt(self, most: int) -> list[str]:
-        """At most so many lines, around the one that states the cause."""
         if not self.failure or self.kind == "fixed":
             return []
-        stated = block(self.failure.text).strip()
-        lines = block(self.failure.excerpt).strip("\n").splitlines() or stated.splitlines()
-        lines = lines or logs.tail(self.witness.status, self.log, most)
-        at = next((n for n, text in enumerate(lines) if stated and stated in text), len(lines))
-        start = max(0, min(at - most // 3, len(lines) - most))
-        return [logs.shortened(line) for line in lines[start : start + most]]
+        return logs.excerpt(self.witness.status, self.failure, self.log, most)
 
     def facts(self, most: int) -> dict[str, str]:
         """What is known of it, by label, with lists cut to `most` items."""
@@ -112,7 +114,7 @@ class ReportedFinding:
         if self.tone in ("good", "quiet"):
             return []
         if record and record.status == "error":
-            return [shlex.join(("ci-mpi", "doctor", *options))]
+            return self.witness.commands(options)
         pair = self.change.pairs[0] if self.change else None
         if pair and not (pair.candidate and pair.baseline):
             axes = pair.axes  # `release` builds what either side lacks
@@ -121,10 +123,8 @@ class ReportedFinding:
                 return [shlex.join(("ci-mpi", "release", *sides, *options))]
         if not record:
             verbs: tuple[str, ...] = () if pair else ("run",)
-        elif record.build.flaky or any(one.run for one in record.failures):  # a later try has passed
-            return [shlex.join(("ci-mpi", *words, record.id, *options)) for words in _AFTER_A_PASS]
         elif record.status == "failed":
-            verbs = ("shell", "repro", "remedy")
+            return self.witness.commands(options)
         else:
             verbs = ("repro",) if self.tone == "bad" else ()
         lines = [(verb, self.witness.axes.id) for verb in verbs]

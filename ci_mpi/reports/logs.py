@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.diagnosis.failure import Failure
@@ -15,6 +16,21 @@ _PLACES = {"/src": "$SRC", "/build": "$BUILD", "": "$WORK"}
 
 def with_line(log: object, failure: Failure | None) -> str:
     return f"{log}:{failure.line}" if failure and failure.line else str(log)
+
+
+def address(path: Path, base: Path) -> str:
+    """A link to `path` from a page in the directory `base`."""
+    return quote(os.fsencode(os.path.relpath(path, base)))
+
+
+def excerpt(cell: CellStatus, failure: Failure, log: Path | None, most: int) -> list[str]:
+    """At most so many lines, around the one that states the cause."""
+    stated = escaping.block(failure.text).strip()
+    lines = escaping.block(failure.excerpt).strip("\n").splitlines() or stated.splitlines()
+    lines = lines or tail(cell, log, most)
+    at = next((n for n, text in enumerate(lines) if stated and stated[:200] in text), len(lines))
+    start = max(0, min(at - most // 3, len(lines) - most))
+    return [shortened(line) for line in lines[start : start + most]]
 
 
 def shortened(text: str) -> str:

@@ -15,7 +15,7 @@ from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.wording import more
 
 _LARGEST = 8 << 20  # of a log that is compared
-_MOST_FLAGS, _MOST_ANSWERS, _MOST_HUNKS, _HUNK_LINES = 12, 6, 3, 24
+_MOST_FLAGS, _MOST_ANSWERS, _MOST_HUNKS = 12, 6, 3
 _SYMBOL = re.compile(r"[A-Za-z_][\w./+-]{2,80}")
 
 
@@ -64,8 +64,7 @@ def _source(failure: Failure, cell: ReportedCell, baseline: ReportedCell) -> lis
     symbol = None if failure.cause in ("unknown", "timeout", "warning-as-error") else symbol
     with suppress(OSError, ValueError):  # It was pruned, or built on another machine.
         found = hunks(old, new, places, symbol) if places or symbol else []
-        shown = [[*one[:_HUNK_LINES], *more(one, _HUNK_LINES, "line")] for one in found[:_MOST_HUNKS]]
-        return [*(line for one in shown for line in one), *more(found, _MOST_HUNKS, "hunk")]
+        return [*(line for one in found[:_MOST_HUNKS] for line in one), *more(found, _MOST_HUNKS, "hunk")]
     return []
 
 

@@ -72,7 +72,14 @@ class Project:
     def latest(self, pattern: str) -> Record:
         """The telling result of the one cell that a pattern means."""
         records = [history.latest for history in self.store.histories() if history.latest]
-        found = [r for r in records if r.id == pattern] or [r for r in records if matches(r.id, [pattern])]
+        name, _, site = pattern.partition(" on ")  # as reports and the nightly site name a cell
+        records = [record for record in records if site in ("", record.site)]
+        nights = sorted((r for r in records if r.axes.followed_id == name), key=lambda record: record.run)
+        found = (
+            [r for r in records if r.id == name]
+            or nights[-1:]
+            or [r for r in records if matches(r.id, [pattern])]
+        )
         if not (ids := sorted({record.id for record in found})):
             nearest = suggestion(pattern, (record.id for record in records))
             raise UsageError(f"no result in {self.store.root} matches '{pattern}'. {nearest}")

@@ -1,4 +1,4 @@
-"""The report as one page that needs no other file and no network."""
+"""The report as one page that loads no other file and needs no network."""
 
 from base64 import b64encode
 from collections import Counter
@@ -9,11 +9,14 @@ import jinja2
 from markupsafe import Markup
 
 from ci_mpi import __version__
+from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.versions import order
 from ci_mpi.reports import escaping, logs, speed, wording
-from ci_mpi.reports.cells import TONES
-from ci_mpi.reports.formats.html_cell import HtmlCell, address
+from ci_mpi.reports.cells import TONES, ReportedCell
+from ci_mpi.reports.findings import ReportedFinding
+from ci_mpi.reports.formats.html_cell import HtmlCell, anchors, finding_anchor, lasting_name
 from ci_mpi.reports.formats.html_grid import grids
+from ci_mpi.reports.log_pages import LogPages
 from ci_mpi.reports.model import Report
 
 # Colour is never the only sign of a state.
@@ -28,6 +31,8 @@ MARKS = {
     "passed": "\u2713",
     "fixed": "\u25b2",
 }
+_IN_FULL = 3  # failures of a cell that get an excerpt and a numbered log
+_PAGED = 200  # findings that get a numbered log
 _COLOURS = 8  # of phases, in report.css
 _AXES = ("platform", "compiler", "mpi", "version", "cuda", "variant")
 
@@ -44,12 +49,27 @@ def environment() -> jinja2.Environment:
     )
 
 
-def render(report: Report, output: Path | None = None) -> str:
+def log_link(cell: ReportedCell, failure: Failure, base: Path, pages: LogPages | None) -> str | None:
+    log = cell.log_of(failure)
+    page = pages.page(cell, log, failure.line) if log and pages else None
+    return f"{logs.address(page, base)}#marked" if page else logs.address(log, base) if log else None
+
+
+def finding_anchors(report: Report) -> list[tuple[str, ReportedFinding]]:
+    return list(zip(anchors(map(finding_anchor, report.findings)), report.findings, strict=True))
+
+
+def render(
+    report: Report, output: Path | None = None, log_pages: LogPages | None = None, home: str = ""
+) -> str:
+    """Without `log_pages`, links lead to the logs themselves. `home` is the address of a site's index."""
     pages = environment()
     base = output.absolute().parent if output else Path.cwd()
     records = [cell.record for cell in report.cells if cell.record]
     longest = max((record.seconds for record in records), default=0) or 1
-    entries = {cell: HtmlCell(cell, number, base, longest) for number, cell in enumerate(report.cells)}
+    named = zip(report.cells, anchors(map(lasting_name, report.cells)), strict=True)
+    entries = {cell: HtmlCell(cell, anchor, base, longest) for cell, anchor in named}
+    pages.globals["shortened"] = logs.shortened
     pages.filters["entry"] = entries.__getitem__
     phases = dict.fromkeys(phase.name for record in records for phase in record.phases)
     gravity = list(TONES)
@@ -71,10 +91,14 @@ def render(report: Report, output: Path | None = None) -> str:
         choices={axis: values for axis, values in choices.items() if len(values) > 1},
         phases={name: number % _COLOURS for number, name in enumerate(phases)},
         newest=max(records, key=lambda record: record.run).time if records else None,
-        address=lambda path: address(path, base),
+        log_link=lambda cell, failure, paged: log_link(cell, failure, base, log_pages if paged else None),
+        findings=finding_anchors(report),
+        in_full=_IN_FULL,
+        paged=_PAGED,
+        home=home,
+        logs=logs,
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-        shortened=logs.shortened,
         tones=TONES,
         marks=MARKS,
         wording=wording,

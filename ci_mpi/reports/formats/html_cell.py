@@ -1,12 +1,16 @@
 """A cell as the HTML page shows it."""
 
-import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from ci_mpi.reports import escaping, wording
 from ci_mpi.reports.cells import ReportedCell
+from ci_mpi.reports.findings import ReportedFinding
+from ci_mpi.reports.logs import address
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import log_path
 
@@ -21,9 +25,9 @@ class Segment(NamedTuple):
 
 
 class HtmlCell:
-    def __init__(self, cell: ReportedCell, number: int, base: Path, longest: float) -> None:
+    def __init__(self, cell: ReportedCell, anchor: str, base: Path, longest: float) -> None:
         record, directory = cell.record, cell.status.directory
-        self.cell, self.anchor = cell, f"c{number}"
+        self.cell, self.anchor = cell, anchor
         self.kind = "fixed" if cell.kind == "passed" and cell.changes else cell.kind
         self.changed = self.kind != cell.state
         self.on_gpu = bool(record and record.cuda_level == "ran-on-gpu")
@@ -49,9 +53,28 @@ class HtmlCell:
         return escaping.line(said, 70) or "\xa0"
 
 
-def address(path: Path, base: Path) -> str:
-    """A link to `path` from a page in the directory `base`."""
-    return quote(os.fsencode(os.path.relpath(path, base)))
+def anchor(name: str) -> str:
+    return re.sub(r"[^\w./+-]+", "-", name, flags=re.ASCII)
+
+
+def finding_anchor(finding: ReportedFinding) -> str:
+    """The same for as long as the cause is."""
+    cause = finding.failure.signature if finding.failure else finding.summary
+    return "cause-" + sha256(ascii((cause, finding.change and finding.tests)).encode()).hexdigest()[:10]
+
+
+def anchors(names: Iterable[str]) -> Iterator[str]:
+    """Each once, in the order given."""
+    seen: Counter[str] = Counter()
+    for name in map(anchor, names):
+        seen[name] += 1
+        yield name if seen[name] == 1 else f"{name}~{seen[name]}"
+
+
+def lasting_name(cell: ReportedCell) -> str:
+    """A followed branch's cell keeps this name from night to night."""
+    name = cell.name.replace(cell.axes.id, cell.axes.followed_id, 1)
+    return f"baseline/{name}" if cell.side == "baseline" else name
 
 
 def _facts(record: Record) -> list[tuple[str, str]]:

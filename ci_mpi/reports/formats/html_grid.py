@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ci_mpi.matrix.cell import DEFAULT_VARIANT, NO_CUDA
 from ci_mpi.matrix.versions import order
@@ -12,7 +13,13 @@ from ci_mpi.reports.model import Report
 _MOST_COLUMNS = 32  # small tiles across the page
 _NAME_COLUMNS = 6  # the width of a row's name, in tiles
 _ROOMY, _SHORT = 8, 12  # the columns and rows of a small grid
-Package = tuple[str, str, str]  # MPI, version, side
+
+
+class Package(NamedTuple):
+    mpi: str
+    version: str
+    side: str
+    branch: str | None  # two branches may stand at one version
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,9 @@ def grids(report: Report) -> list[Grid]:
         axes = cell.axes
         site = cell.record.site if cell.record and len(sites[axes.platform]) > 1 else ""
         qualifiers = ("" if axes.variant == DEFAULT_VARIANT else axes.variant, site and f"on {site}")
-        column = places.setdefault((axes.mpi, axes.version, cell.side or ""), {}).setdefault(axes.cuda, {})
+        column = places.setdefault(
+            Package(axes.mpi, axes.version, cell.side or "", axes.branch), {}
+        ).setdefault(axes.cuda, {})
         column.setdefault((axes.toolchain, " ".join(filter(None, qualifiers))), []).append(cell)
     groups: list[dict[Package, list[str]]] = []
     for package, toolkits in places.items():
@@ -72,6 +81,7 @@ def _order(cell: ReportedCell) -> tuple[object, ...]:
     axes = cell.axes
     return (
         axes.mpi,
+        order(axes.branch or ""),
         cell.side == "candidate",
         order(axes.version),
         axes.cuda != NO_CUDA,

@@ -51,8 +51,9 @@ def _lines(report: Report, budget: Budget) -> Iterator[str]:
 
 
 def _subject(report: Report) -> str:
-    """The version, what went wrong in which phase, and on which platform."""
-    worst = next((finding for finding in report.findings if finding.tone in ("bad", "unsure")), None)
+    """The version, what went wrong in which phase and on which platform, and the other causes."""
+    grave = [finding for finding in report.findings if finding.tone in ("bad", "unsure")]
+    worst = next(iter(grave), None)
     cells = worst.cells if worst else report.tested
     versions = listed((f"{cell.axes.mpi} {cell.axes.version}" for cell in cells), 2) or report.title
     platforms = listed((cell.axes.toolchain for cell in cells), 3)
@@ -64,7 +65,10 @@ def _subject(report: Report) -> str:
         what = f"{record.phase} {verb} on {platforms} ({worst.failure.cause})"
     else:
         what = f"{worst.kind} on {platforms}"
-    return escaping.line(f"[{report.verdict}] {versions}: {what}", 200)
+    # The others, by their cause where they have one.
+    names = [finding.failure.cause if finding.failure else finding.kind for finding in grave]
+    also = f"; also {listed(names[1:], 3)}" if names[1:] else ""
+    return escaping.line(f"[{report.verdict}] {versions}: {what}", 160) + escaping.line(also, 90)
 
 
 def _finding(number: int, finding: ReportedFinding, budget: Budget) -> Iterator[str]:

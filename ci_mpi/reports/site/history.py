@@ -1,15 +1,20 @@
 """The history page: when each failure began, which cells are flaky, and how long builds take."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ci_mpi import __version__
+from ci_mpi.comparison.outcome import INCOMPLETE, NO_GO
+from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import wording
 from ci_mpi.reports.cells import TONES, ReportedCell
-from ci_mpi.reports.formats.html import MARKS, environment
-from ci_mpi.reports.formats.html_cell import address
+from ci_mpi.reports.formats.html import MARKS, environment, finding_anchors, log_link
+from ci_mpi.reports.formats.html_cell import anchor
+from ci_mpi.reports.log_pages import LogPages
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.site import plots
 from ci_mpi.reports.site.trend import trends
@@ -18,6 +23,9 @@ from ci_mpi.results.store import Store
 from ci_mpi.workflows.nightly.ledger import Entry, Night, Reported, Timeline, timelines
 
 NIGHTS = 45  # that fit across the page
+# What tonight's report says of a failing cell, in the words of its count.
+_NEWS = {"newly failing or worse": "bad", "not judged": "unsure", "still failing": "quiet", "known": "quiet"}
+Linker = Callable[[ReportedCell, Failure], str | None]
 Opener = Callable[[Entry], ReportedCell | None]  # gives a cell whose logs are in the site
 
 
@@ -30,6 +38,8 @@ class Tile(NamedTuple):
 
 class Failing(NamedTuple):
     cell: str
+    anchor: str
+    news: str  # one of _NEWS
     cause: str
     began: Reported
     last_pass: Reported | None
@@ -45,32 +55,47 @@ class TimelineRow:
 
 
 def render(
-    report: Report, nights: Sequence[Night], pages: Collection[str], cell: Opener, base: Path, store: Store
+    report: Report,
+    nights: Sequence[Night],
+    pages: Collection[str],
+    cell: Opener,
+    base: Path,
+    store: Store,
+    log_pages: LogPages,
 ) -> str:
     """`nights` ends with the one that `report` tells of. Those among `pages` have a report to link."""
     shown = [night for night in nights if night.verdict][-NIGHTS:]
     columns = {night.run: number for number, night in enumerate(shown)}
     links = {run: f"nights/{run}.html" for run in pages}
     lines = timelines(nights, nights[-1].shard)
-    several = len({line.site for line in lines if line.site}) > 1
+    sites = Counter(line.axes for line in lines)
     current = {entry.line for entry in nights[-1].entries}
     rows: list[TimelineRow] = []
     failing: list[Failing] = []
     for line, timeline in lines.items():
-        name = line.axes.id + (f" on {line.site}" if several and line.site else "")
+        name = line.axes.id + (f" on {line.site}" if sites[line.axes] > 1 and line.site else "")
         told = {one.night.run: one for one in timeline.told if one.night.run in columns}
         if any(one.entry.status != "skipped" for one in told.values()):
-            tiles = [_tile(told[run], links.get(run)) if run in told else None for run in columns]
+            tiles = [
+                _tile(told[run], links.get(run), anchor(name)) if run in told else None for run in columns
+            ]
             built = [(columns[run], one) for run, one in told.items() if _is_timed(one.entry)]
-            rows.append(TimelineRow(name, tiles, _flaky(timeline), plots.curve(built, len(shown))))
+            broken = [
+                columns[run]
+                for run, one in told.items()
+                if one.entry.status != "passed" and not one.entry.built
+            ]
+            rows.append(TimelineRow(name, tiles, _flaky(timeline), plots.curve(built, len(shown), broken)))
         if line in current:
-            failing += _failing(name, timeline, cell, base)
+            failing += _failing(name, timeline, cell, partial(log_link, base=base, pages=log_pages))
     return (
         environment()
         .get_template("history.html")
         .render(
             report=report,
-            changes=[finding for finding in report.findings if finding.kind != "still-failing"],
+            changes=[both for both in finding_anchors(report) if both[1].kind != "still-failing"],
+            news_tones=_NEWS,
+            news={news: len({one.cell for one in failing if one.news == news}) for news in _NEWS},
             nights=shown,
             links=links,
             rows=sorted(rows, key=lambda row: row.name),
@@ -91,7 +116,7 @@ def _is_timed(entry: Entry) -> bool:
     return (entry.built or entry.flaky) and not entry.reused
 
 
-def _tile(told: Reported, link: str | None) -> Tile:
+def _tile(told: Reported, page: str | None, row: str) -> Tile:
     entry = told.entry
     state = "flaky" if entry.flaky else entry.status or "missing"
     news = [kind for kind in entry.kinds if kind != "not-tested" or entry.status in ("passed", "failed")]
@@ -99,7 +124,7 @@ def _tile(told: Reported, link: str | None) -> Tile:
     kind = news[0] if news else "known" if entry.status == "failed" else state
     title = f"{told.night.time:%Y-%m-%d}: {entry.axes.version}, {state}"
     notes = [*news, *(["nothing new to build"] if entry.reused else []), *filter(None, [entry.gap])]
-    return Tile(kind, "; ".join([title, *notes]), link, entry.reused)
+    return Tile(kind, "; ".join([title, *notes]), page and f"{page}#{row}", entry.reused)
 
 
 def _flaky(timeline: Timeline) -> list[Reported]:
@@ -110,12 +135,22 @@ def _flaky(timeline: Timeline) -> list[Reported]:
     return list({one.entry.run: one for one in reversed(found)}.values())[::-1]
 
 
-def _failing(name: str, timeline: Timeline, open_cell: Opener, base: Path) -> Iterator[Failing]:
+def _failing(name: str, timeline: Timeline, open_cell: Opener, link: Linker) -> Iterator[Failing]:
     last = timeline.real[-1].entry if timeline.real else None
     cell = open_cell(last) if last and last.status == "failed" else None
     if not cell:
         return
+    news = _news(timeline.told[-1].entry)
     for signature, failure in {f.signature: f for f in cell.failures.values()}.items():
-        log = cell.log_of(failure)
-        link = address(log, base) if log else None
-        yield Failing(name, headline(failure), timeline.streak(signature)[0], timeline.last_pass, link)
+        began = timeline.streak(signature)[0]
+        yield Failing(
+            name, anchor(name), news, headline(failure), began, timeline.last_pass, link(cell, failure)
+        )
+
+
+def _news(tonight: Entry) -> str:
+    if set(tonight.kinds) & set(NO_GO):
+        return "newly failing or worse"
+    if tonight.status != "failed" or set(tonight.kinds) & set(INCOMPLETE):
+        return "not judged"
+    return "still failing" if "still-failing" in tonight.kinds else "known"

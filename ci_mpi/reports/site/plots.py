@@ -11,6 +11,7 @@ class Point(NamedTuple):
     x: float
     y: float
     title: str
+    joined: bool = True  # to the point before it
 
 
 class Curve(NamedTuple):
@@ -19,13 +20,18 @@ class Curve(NamedTuple):
     last: str
 
 
-def curve(builds: Sequence[tuple[int, Reported]], nights: int) -> Curve | None:
-    """One cell's builds, each with the number of its night."""
+def curve(builds: Sequence[tuple[int, Reported]], nights: int, broken: Sequence[int]) -> Curve | None:
+    """One cell's builds, each with the number of its night. No line crosses a `broken` night."""
     times = [
         (number, told.entry.seconds, f"{told.night.time:%Y-%m-%d}: {told.entry.axes.version}")
         for number, told in builds
     ]
-    return _scaled(times, nights) if times else None
+    if not times:
+        return None
+    whole, numbers = _scaled(times, nights), [number for number, _ in builds]
+    spans = zip(whole.points, [0, *numbers], numbers, strict=False)
+    points = [point._replace(joined=not any(a < n < b for n in broken)) for point, a, b in spans]
+    return whole._replace(points=points)
 
 
 def bars(nights: Sequence[Night]) -> Curve:

@@ -10,13 +10,15 @@ from ci_mpi.comparison.status import CellStatus
 from ci_mpi.errors import UsageError
 from ci_mpi.reports import formats
 from ci_mpi.reports.cells import ReportedCell
+from ci_mpi.reports.formats import html
+from ci_mpi.reports.log_pages import LogPages
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.site import history
 from ci_mpi.reports.site.anonymizer import Anonymizer
 from ci_mpi.workflows.nightly.ledger import WHOLE, Entry, Ledger, Night
 from ci_mpi.workflows.project import Project
 
-_LATEST = {"html": "html", "md": "markdown", "txt": "text", "xml": "junit", "json": "json"}
+_LATEST = {"md": "markdown", "txt": "text", "xml": "junit", "json": "json"}
 _RUN = re.compile(r"\d{8}T\d{6}\.\d{6}-[0-9a-f]{6}")
 
 
@@ -37,14 +39,18 @@ class Site:
         nights = [night for night in earlier if night.shard in (WHOLE, tonight.shard)] + [tonight]
         report = replace(report, statuses=tuple(map(self._with_logs, report.statuses)), options=())
         page = self.root / "nights" / f"{tonight.run}.html"
-        self._write(page, formats.render(report, "html", output=page))
+        log_pages = LogPages(None, self._anonymous)
+        self._write(page, html.render(report, page, log_pages, home="../index.html"))
+        latest = self.root / "report.html"
+        self._write(latest, html.render(report, latest, log_pages, home="index.html"))
         for suffix, format in _LATEST.items():
             path = self.root / f"report.{suffix}"
             self._write(path, formats.render(report, format, output=path))
         pages = {path.stem for path in self.root.glob("nights/*.html")}
         pages &= {night.run for night in nights if night.verdict}
         self._write(
-            self.index, history.render(report, nights, pages, self._cell, self.root, self._ledger.store)
+            self.index,
+            history.render(report, nights, pages, self._cell, self.root, self._ledger.store, log_pages),
         )
 
         cited = {one.run for night in nights for e in night.entries for one in (e, e.control) if one}

@@ -1,43 +1,97 @@
-const all = (selector) => [...document.querySelectorAll(selector)];
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const filters = document.getElementById("filters");
-const search = filters.querySelector("input");
-const cells = all(".cell").map((row) => ({ row, text: row.textContent.toLowerCase() }));
+const fields = all("input, select", filters);
+const buttons = all("button", filters);
+const target = (hash) => document.getElementById(decodeURIComponent(hash.slice(1)));
+const rows = new Map(all(".cell").map((row) => [row.id, { row, causes: [] }]));
+const findings = all("[data-cells]").map((card) => {
+  const cells = card.dataset.cells.split(" ").map((id) => rows.get(id));
+  const commands = card.querySelector(".commands");
+  const finding = { card, cells, commands, own: commands?.textContent };
+  for (const cell of cells) cell.causes.push(finding);
+  return finding;
+});
 
-function filter() {
-  const words = search.value.toLowerCase().split(/\s+/);
-  const kinds = all("#filters [aria-pressed=true]").map((button) => button.value);
-  const axes = all("#filters select").filter((select) => select.value);
-  const shown = new Set();
-  for (const { row, text } of cells) {
+// A cell is found by its own row and by what its causes say, but not by the other cells that they name.
+function says(cell, word) {
+  cell.text ??= cell.row.textContent.toLowerCase();
+  return cell.text.includes(word) || cell.causes.some((cause) => {
+    cause.text ??= all(":scope > summary, dd:not(.names), pre:not(.commands)", cause.card)
+      .map((part) => part.textContent).join("\n").toLowerCase();
+    return cause.text.includes(word);
+  });
+}
+
+// The address holds the filters, so that a link, a reload and Back all show the same.
+function apply() {
+  const wanted = new URLSearchParams(location.search);
+  for (const field of fields) {
+    const value = wanted.get(field.name) ?? "";
+    if (field.value !== value) field.value = value;
+    if (field.selectedIndex < 0) field.value = "";
+  }
+  for (const button of buttons) button.setAttribute("aria-pressed", wanted.getAll("kind").includes(button.value));
+  const words = fields[0].value.toLowerCase().split(/\s+/).filter(Boolean);
+  const kinds = pressed();
+  const axes = fields.slice(1).filter((select) => select.value);
+  let shown = 0;
+  for (const cell of rows.values()) {
+    const { row } = cell;
     row.hidden = !(
-      words.every((word) => text.includes(word)) &&
       (!kinds.length || kinds.includes(row.dataset.kind)) &&
-      axes.every((select) => row.dataset[select.name] === select.value)
+      axes.every((select) => row.dataset[select.name] === select.value) &&
+      words.every((word) => says(cell, word))
     );
-    if (!row.hidden) shown.add(row.id);
+    shown += !row.hidden;
   }
-  for (const tile of all("a.tile")) tile.classList.toggle("dimmed", !shown.has(tile.hash.slice(1)));
-  for (const finding of all("[data-cells]")) {
-    finding.hidden = !finding.dataset.cells.split(" ").some((id) => shown.has(id));
+  for (const link of all("a.tile, .names a")) link.classList.toggle("dimmed", target(link.hash).hidden);
+  for (const { card, cells, commands, own } of findings) {
+    const first = cells.find((cell) => !cell.row.hidden);
+    card.hidden = !first;
+    if (!(first && commands)) continue;
+    commands.textContent = first === cells[0] ? own : first.row.querySelector(".commands")?.textContent ?? "";
+    commands.hidden = !commands.textContent;
   }
-  document.getElementById("shown").textContent = shown.size < cells.length ? `${shown.size} of ` : "";
+  for (const count of all("#shown")) count.textContent = shown < rows.size ? `${shown} of ` : "";
+  document.getElementById("nothing").hidden = shown > 0 || !rows.size;
+}
+
+function pressed() {
+  return buttons.filter((button) => button.getAttribute("aria-pressed") === "true").map((button) => button.value);
+}
+
+function choose(kinds, chosen = fields) {
+  const pairs = chosen.filter((field) => field.value).map((field) => [field.name, field.value]);
+  const address = new URL(location);
+  address.search = new URLSearchParams([...pairs, ...kinds.map((kind) => ["kind", kind])]);
+  history.replaceState(null, "", address);
+  apply();
 }
 
 function reveal(hash) {
-  const row = document.getElementById(hash.slice(1));
-  if (!row?.classList.contains("cell")) return;
-  row.hidden = false;
-  row.open = true;
+  const part = target(hash);
+  if (!part?.matches("details")) return;
+  part.hidden = false;
+  part.open = true;
+}
+
+function restore() {
+  apply();
+  reveal(location.hash);
 }
 
 filters.hidden = false;
-filters.addEventListener("input", filter);
-document.addEventListener("click", (event) => {
-  const button = event.target.closest("#filters button");
-  if (button) {
-    button.setAttribute("aria-pressed", button.getAttribute("aria-pressed") !== "true");
-    filter();
-  }
-  reveal(event.target.closest("a")?.hash ?? "");
+filters.addEventListener("input", () => choose(pressed()));
+document.addEventListener("click", ({ target: clicked }) => {
+  const kind = clicked.closest("#filters button")?.value;
+  if (kind) choose(pressed().includes(kind) ? pressed().filter((other) => other !== kind) : [...pressed(), kind]);
+  if (clicked.closest("#nothing button")) choose([], []);
+  reveal(clicked.closest("a[href^='#']")?.hash ?? "");
 });
-reveal(location.hash);
+// What gets the focus or is linked must stop below the bar, however many lines that takes.
+new ResizeObserver(() => {
+  document.documentElement.style.setProperty("--bar", `${filters.offsetHeight}px`);
+}).observe(filters);
+addEventListener("popstate", restore);
+addEventListener("pageshow", restore);
+restore();

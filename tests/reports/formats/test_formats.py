@@ -188,7 +188,9 @@ def test_a_flood_is_trimmed_to_what_the_medium_takes(tmp_path: Path, format: str
 
 def test_the_mail_stands_alone(tmp_path: Path) -> None:
     mail = email.message_from_string(render(samples.release(tmp_path), "text"))
-    assert mail.items() == [("Subject", "[no-go] openmpi 2.0: make fails on i386 (prototype-conflict)")]
+    assert mail.items() == [
+        ("Subject", "[no-go] openmpi 2.0: make fails on i386 (prototype-conflict); also feature-lost")
+    ]
     body = " ".join(str(mail.get_payload()).split())
     for fact in (
         f"sha256: {samples.SHA256}",

@@ -1,17 +1,25 @@
 """The HTML page, in a real Chromium."""
 
+import dataclasses
 import itertools
 import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 import pytest
 from kit import lacking
+from msgspec.structs import replace
 from reports import samples
 
-from ci_mpi.reports.formats import render
+from ci_mpi.cli.output import write
+from ci_mpi.comparison.outcome import Change
+from ci_mpi.reports.cells import ReportedCell
+from ci_mpi.reports.formats import html
+from ci_mpi.reports.log_pages import LogPages
 from ci_mpi.reports.model import Report
+from ci_mpi.reports.site import history
+from ci_mpi.results.store import Store
+from ci_mpi.workflows.nightly.ledger import Entry, Night
 
 try:
     from playwright.sync_api import Browser, Page, sync_playwright
@@ -19,6 +27,11 @@ except ImportError:
     lacking("playwright")
 
 Opener = Callable[[Report], Page]
+PHONE = {"width": 390, "height": 800}
+IN_VIEW = """part => {
+    const box = part.getBoundingClientRect();
+    return part.contains(document.elementFromPoint(box.right - 3, box.top + box.height / 2));
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -37,12 +50,15 @@ def opened(browser: Browser, tmp_path: Path) -> Iterator[Opener]:
     page.on("console", lambda message: trouble.append(message.text))
     page.on("pageerror", lambda error: trouble.append(error.message))
     page.on(
-        "request", lambda request: None if request.url == output.as_uri() else trouble.append(request.url)
+        "request",
+        lambda request: (
+            None if request.url.startswith(output.parent.as_uri()) else trouble.append(request.url)
+        ),
     )
 
     def open_report(report: Report) -> Page:
         output.parent.mkdir(exist_ok=True)
-        output.write_text(render(report, "html", output=output), encoding="utf-8")
+        write(report, output)
         page.goto(output.as_uri())
         return page
 
@@ -60,9 +76,9 @@ def test_six_cells_read_from_the_verdict_to_the_log(opened: Opener, tmp_path: Pa
         "regression",
     ]
     assert page.inner_text(".finding mark") == samples.CONFLICT.text
-    assert (page.get_attribute("a.log", "href") or "").startswith("../")
-    log = Path(unquote(urlsplit(page.locator("a.log").evaluate("link => link.href")).path))
-    assert samples.CONFLICT.text in log.read_text()
+    causes = page.locator("#causes li")
+    assert "prototype-conflict: opal_atomic_add" in causes.first.inner_text() and causes.count() == 2
+    assert causes.last.evaluate(IN_VIEW)
 
     page.click("a.tile:has-text('regression')")
     assert "configure 1m35s, make 6m52s" in page.inner_text(".cell[open]")
@@ -109,3 +125,134 @@ def test_log_text_stays_text(opened: Opener, tmp_path: Path, comparison: bool) -
     assert "<script>window.forged=1</script>" in page.inner_text(".finding pre")
     assert "::error::forged" in page.inner_text(".finding pre")
     assert page.evaluate("[window.forged, document.scripts.length, document.images.length]") == [None, 1, 0]
+    page.locator("a[href$='#marked']").first.dispatch_event("click")
+    page.wait_for_selector("#marked")
+    assert "<script>window.forged=1</script>" in page.inner_text("ol")
+    assert page.evaluate("[window.forged, document.scripts.length, document.images.length]") == [None, 0, 0]
+
+
+def test_a_row_has_its_own_excerpt_and_commands(opened, tmp_path):
+    text = "/tmp/scratch-0a1b2c/slots/0123abcd-0/work/src/ring.c:1:1: error: the ring is open"
+    own = replace(samples.CONFLICT, text=text, excerpt=text, hint="Run `close` first.")
+    cells = (samples.cell(tmp_path, "a", failure=samples.CONFLICT), samples.cell(tmp_path, "b", failure=own))
+    page = opened(Report("Latest results", cells))
+    page.click("a.tile[href='#b/openmpi-2.0/nocuda']")
+    assert page.inner_text(".cell[open] mark") == "$SRC/ring.c:1:1: error: the ring is open"
+    assert page.inner_text(".cell[open] .hint") == "Run close first."
+    assert "ci-mpi repro b/openmpi-2.0/nocuda" in page.inner_text(".cell[open] .commands")
+    page.select_option("select[name=platform]", "b")
+    assert "repro b/" in page.inner_text(".finding .commands")
+
+    sides = [(samples.cell(tmp_path, version="1.0", failure=own), samples.cell(tmp_path, failure=own))]
+    page = opened(
+        samples.compared(sides, [Change("still-failing", (samples.pair(*sides[0]),), "fails", own)])
+    )
+    page.click("a.tile.candidate")
+    assert "ci-mpi shell debian-13/openmpi-2.0/nocuda" in page.inner_text(".cell[open] .commands")
+
+
+def test_the_address_holds_the_filters_and_a_log_opens_at_its_line(opened, tmp_path):
+    report = samples.release(tmp_path)
+    broken = report.statuses[1]
+    lines = ["a\rb"] * 300_000 + [samples.CONFLICT.text] + ["after"] * 50_000
+    (broken.directory / "make.log").write_text("\n".join(lines))
+    failure = replace(samples.CONFLICT, line=300_001)
+    changes = (dataclasses.replace(report.comparison.changes[0], failure=failure),)
+    page = opened(
+        dataclasses.replace(report, comparison=dataclasses.replace(report.comparison, changes=changes))
+    )
+
+    def shown():
+        return page.locator(".cell:not([hidden])").evaluate_all("rows => rows.map(row => row.id)")
+
+    page.fill("input", "atomic.h:40")
+    page.click("button[value=regression]")
+    assert shown() == ["i386/openmpi-2.0/nocuda"]
+    assert page.url.endswith("?q=atomic.h%3A40&kind=regression")
+    page.click("a.log")
+    assert page.inner_text("#marked") == samples.CONFLICT.text and page.locator("#marked").evaluate(IN_VIEW)
+    number = "item => item.parentNode.start + [...item.parentNode.children].indexOf(item)"
+    assert page.locator("#marked").evaluate(number) == 300_001
+    page.go_back()
+    assert page.input_value("input") == "atomic.h:40" and shown() == ["i386/openmpi-2.0/nocuda"]
+
+    assert not page.is_visible("#nothing")
+    page.fill("input", "nowhere")
+    page.click("#nothing button")
+    assert len(shown()) == 6 and "?" not in page.url.rstrip("?")
+
+
+def test_nothing_hides_behind_the_bar_or_beside_a_phones_screen(opened, tmp_path):
+    page = opened(samples.release(tmp_path))
+    page.set_viewport_size({"width": 800, "height": 300})
+    page.locator(".cell > summary").last.focus()
+    for _ in range(5):
+        page.keyboard.press("Shift+Tab")
+        assert page.locator(":focus").evaluate(IN_VIEW)
+    page.set_viewport_size(PHONE)
+    page.locator("#grid").scroll_into_view_if_needed()
+    assert all(tile.evaluate(IN_VIEW) for tile in page.locator("a.tile.candidate").all())
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def branch_cell(root, platform, branch, version, failure=None):
+    cell = samples.cell(root, platform, version, failure)
+    axes = replace(cell.axes, branch=branch)
+    return dataclasses.replace(cell, axes=axes, record=replace(cell.record, axes=axes))
+
+
+def test_a_branchs_baseline_stands_beside_its_own_candidate(opened, tmp_path):
+    sides = [
+        [branch_cell(tmp_path, "a", branch, f"{branch}-{n}") for n in (1, 2)] for branch in ("main", "v5")
+    ]
+    page = opened(samples.compared(sides, []))
+    headings = [text.split()[1] for text in page.locator("th[scope=colgroup]").all_inner_texts()]
+    assert headings == ["main-1", "main-2", "v5-1", "v5-2"]
+
+
+def nightly_site(root, site):
+    """30 nights. Tonight one cell is newly broken, one still is, and one that was has no result."""
+    broken = {"new": (9, 30), "old": range(25, 31), "untested": range(25, 31)}
+    nights, cells = [], {}
+    for day in range(1, 31):
+        entries = []
+        for name, days in broken.items():
+            cell = branch_cell(root, name, "main", f"main-{day}", samples.CONFLICT if day in days else None)
+            kinds = () if day not in days else ("still-failing" if day - 1 in days else "regression",)
+            cells[name, day] = cells[cell.axes] = cell
+            entry = replace(Entry.of(cell.record, "main"), kinds=kinds)
+            gap = Entry(axes=cell.axes, track="main", kinds=("not-tested",))
+            entries.append(gap if (name, day) == ("untested", 30) else entry)
+        nights.append(Night(run=f"202701{day:02}T020000", shard="1/1", entries=tuple(entries), verdict="go"))
+    sides = [(cells[name, 29], cells[name, 30]) for name in broken]
+    change = Change("regression", (samples.pair(*sides[0]),), "make fails", samples.CONFLICT)
+    report, pages = samples.compared(sides, [change]), LogPages(site / "logs")
+    (site / "report.html").write_text(html.render(report, site / "report.html", pages, "index.html"))
+    index = history.render(
+        report, nights, (), lambda entry: ReportedCell(cells[entry.axes]), site, Store(root), pages
+    )
+    (site / "index.html").write_text(index)
+
+
+def test_the_nightly_index_tells_failures_apart_and_leads_to_them(opened, tmp_path):
+    page = opened(Report("Latest results", ()))
+    nightly_site(tmp_path, tmp_path / "site")
+    page.set_viewport_size(PHONE)
+    page.reload()
+    page.click("text=All nights")
+    assert page.inner_text("#news") == "1 newly failing or worse, 1 not judged, 1 still failing"
+    assert page.locator("#failing .badge").all_inner_texts() == [
+        "newly failing or worse",
+        "still failing",
+        "not judged",
+    ]
+    plot = page.locator("svg[aria-label*='new/openmpi-main']")
+    assert (plot.locator("circle").count(), plot.locator("line").count()) == (28, 26)
+    page.locator("#nights").evaluate("table => scrollTo(0, table.offsetTop)")
+    assert page.locator("#nights tr:nth-child(2) .tile").last.evaluate(IN_VIEW)
+
+    page.click("#changes a")
+    assert "make fails" in page.inner_text(".finding:target")
+    page.go_back()
+    page.click("#failing a:has-text('old/')")
+    assert page.inner_text(".cell[open]").startswith("old/openmpi-main-30/nocuda")

@@ -53,13 +53,16 @@ def test_five_nights(lab, publisher):
     failing = (site / "index.html").read_text().partition('id="failing"')[2].partition("</table>")[0]
     assert re.findall("<small>(.*?)</small>", failing) == [bad, good]
 
+    assert "host/tiny-main/nocuda" in failing
+    assert lab("repro", "host/tiny-main/nocuda", status=0).out == lab("repro", still.cell["id"], status=0).out
+
     mended = publisher.snapshot()
     assert night(lab, 0).changes == [("fixed", [f"host/tiny-{mended}/nocuda"])]
     tiles = re.findall(r'<a class="tile.*?data-kind="(.*?)"', (lab.results / "site/index.html").read_text())
     assert tiles == ["passed", "passed", "regression", "still-failing", "still-failing", "fixed"]
 
     # The copy stands alone, and tells nothing of this machine.
-    links = [(p, link) for p in site.rglob("*.html") for link in re.findall('href="([^"#]+)"', p.read_text())]
+    links = [(p, link) for p in site.rglob("*.html") for link in re.findall('href="([^"#]+)', p.read_text())]
     assert any(link.endswith("make.log") for _, link in links)
     for page, link in links:
         target = (page.parent / unquote(link)).resolve()
