@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from ci_mpi import disk
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Shard, select
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from ci_mpi.scheduling.local import Runner
 
 
-_POLICY, _OPTIONS = ("clean", "rebuild", "reuse_failures"), ("offline", "jobs")
+_POLICY, _OPTIONS = ("clean", "incremental", "rebuild", "reuse_failures"), ("offline", "jobs")
 
 
 def project_of(args: Namespace) -> Project:
@@ -41,6 +43,8 @@ def options_of(args: Namespace, project: Project) -> "Options":
         return {name: getattr(args, name) for name in names if name in args}
 
     matrix, policy = project.matrix, Policy(**given(_POLICY))
+    if getattr(args, "slurm", None) is not None:  # a job leaves no tree on its node
+        policy = replace(policy, incremental=False)
     return Options(
         project.store,
         policy=policy,

@@ -87,8 +87,9 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     run = command("run", "build and test cells")
     _choice(run)
     _project(run)
-    run.add_argument("--clean", action="store_true", help="reuse no objects of earlier builds")
+    run.add_argument("--clean", action="store_true", help="reuse no objects or tree of earlier builds")
     _building(run)
+    run.set_defaults(incremental=True)
 
     release = command("release", "build a candidate and its baseline, and say go, no-go or incomplete")
     release.add_argument("candidate", metavar="CANDIDATE", help="MPI@VERSION, MPI@URL or MPI@FILE")

@@ -30,7 +30,7 @@ class Side:
 
 def own_past(baseline: Evidence | None, history: Sequence[Record]) -> list[Record]:
     """The baseline's results of the same bytes, under any settings."""
-    return [record for record in history if baseline and record.content == baseline.newest.content]
+    return [r for r in history if baseline and r.content == baseline.newest.content and not r.incremental]
 
 
 def pair_up(baseline: Side, candidate: Side, axis: str, value: str, store: Store) -> list[Pair]:
@@ -84,6 +84,8 @@ class _Results:
             return Evidence(self._store, record), None
         if not (history and record):
             return None, history.gap if history else None
+        if record.incremental and record.failures:
+            return None, f"{self._side.name} failed in an incremental build, which `run --clean` must confirm"
         today = self._side.today(record.axes)
         # A version is the bytes of its newest result, unless its source now says otherwise.
         if newest := self._newest.get((record.axes.mpi, record.axes.version)):

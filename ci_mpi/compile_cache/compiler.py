@@ -16,6 +16,7 @@ _INCIDENTAL = re.compile(
     |HOSTNAME|TMPDIR|TERM|DISPLAY|(?:SSH|SLURM|SLURMD|XDG|CI_MPI)_\w+)(?:=.*)?\n""",
     re.VERBOSE | re.MULTILINE,
 )
+_PATH = re.compile(r"^(?:export|declare -\w+) PATH=.*\n", re.MULTILINE)
 _PROGRAMS = """\
 LC_ALL=C; export LC_ALL
 driver=$(command -v {compiler}) && head -n 1 "$driver" | grep -q '^.ELF' || exit
@@ -71,7 +72,8 @@ class Compilers:
             raise CacheMiss(f"{command.compiler} compiles C as another language")
         searched = re.findall(r"^ (.*)$", search[1], re.MULTILINE) + _ABSENT.findall(report)
         predefined = "\n".join(re.findall(r"^#define .*", report, re.MULTILINE))
-        identity = digest(environment, programs, report)
+        # The PATH only finds the programs, whose places and checksums count in its stead.
+        identity = digest(_PATH.sub("", environment), programs, report)
         debugs = re.search(r"^ \S*/cc1 .* -g(?!0)", report, re.MULTILINE) is not None
         return Compiler(identity, tuple(searched), Content(os.fsencode(predefined)), debugs)
 

@@ -15,6 +15,7 @@ from ci_mpi.execution.causes import Causes
 from ci_mpi.execution.cores import Cores
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.examination import Built, examine, top_up
+from ci_mpi.execution.increments import CONFIGURING, WorkingTree
 from ci_mpi.execution.job import Job, secrets_of
 from ci_mpi.execution.make import make
 from ci_mpi.execution.options import Options
@@ -53,11 +54,21 @@ class Builder:
         kept = self._usable(trees.find(first.build_key), jobs, clean)
         # A container shows any directory at the same path.
         own = Path(kept.directory) if kept and first.cell.platform.runtime == "host" else None
+        tree = first.snapshot and WorkingTree(first, first.snapshot, options)
+        if tree and not kept:
+            own = tree.place.root
+        if own and workdirs.WorkDirectory(own).is_taken:
+            self.observer.note(
+                first.cell.id, "waiting for the run or shell that is using its build directory"
+            )
         with workdirs.claim(options.cache, "/".join(first.cell.axes.lineage), own, self.stop) as place:
             if not (kept and trees.take(first.build_key, kept, place.root)):
                 kept = None
                 if first.prefix:
                     first.prefix.clear()
+            goes_on, why_not = tree.fill(place, clean) if tree and not kept else (False, None)
+            if why_not:
+                self.observer.note(first.cell.id, f"starting over: {why_not}")
             place.prepare(first.cell.platform.runtime)
             is_wanted = False
             with closing(
@@ -66,14 +77,16 @@ class Builder:
                 if kept:
                     built = Built(Outcome(status="passed"), kept, is_kept=True)
                 else:
-                    built = self._build(first, session, place.root, clean)
-                    if not built.outcome.failure and session.shares_files:
-                        trees.stamp(place.root, built.install)
+                    built = self._build(first, session, place.root, clean, goes_on)
+                    if session.shares_files and (tree or not built.outcome.failure):
+                        trees.stamp(place.root, None if built.outcome.failure else built.install)
+                    if tree:
+                        tree.remember(place.root, built.outcome)
                 for job in jobs:
                     if record := self._test(job, session, place.root, built):
                         is_wanted |= record.status == "failed" or (session.shares_files and record.is_real)
                         if record.status == "failed":
-                            shell.remember(place, job, record.phase)
+                            shell.remember(place, job, record.outcome)
                         yield record
                     else:
                         doubtful.append(job)
@@ -83,20 +96,28 @@ class Builder:
     def _usable(self, install: Install | None, jobs: Sequence[Job], clean: bool) -> Install | None:
         if (
             not install
-            or (clean and install.objects_reused)
+            or (clean and not install.is_clean)
             or (jobs[0].prefix and not jobs[0].prefix.is_complete)
         ):
             return None
         policy = self.options.policy
-        is_accepted = all(policy.accepts(job.cell, install.built, not install.objects_reused) for job in jobs)
+        is_accepted = all(
+            policy.is_recent(job.cell, install.built)
+            and policy.allows(job.cell, install.is_clean, install.incremental)
+            for job in jobs
+        )
         return install if is_accepted else None
 
-    def _build(self, job: Job, session: Session, root: Path, clean: bool) -> Built:
+    def _build(self, job: Job, session: Session, root: Path, clean: bool, incremental: bool) -> Built:
         options = self.options
-        cache = None if clean else CompileCache(options.cache.root / "objects", options.cache_gb << 29)
+        cache = (
+            None
+            if clean or incremental
+            else CompileCache(options.cache.root / "objects", options.cache_gb << 29)
+        )
         steps = StepRunner(job, session, root / "logs", self.observer)
         outcome, reused = Outcome(status="passed"), 0
-        for step in job.plan.building:
+        for step in (step for step in job.plan.building if not (incremental and step.phase in CONFIGURING)):
             try:
                 if isinstance(step, Make):
                     ran, reused = make(steps, step, self.cores, cache)
@@ -107,7 +128,10 @@ class Builder:
                 outcome = failed(machinery_failure(error, job.cell), step.phase, f"{step.phase}.log")
             if outcome.failure:
                 break
-        return Built(outcome, Install(options.policy.began, str(root), tuple(steps.phases.values()), reused))
+        phases = tuple(steps.phases.values())
+        return Built(
+            outcome, Install(options.policy.began, str(root), phases, reused, incremental=incremental)
+        )
 
     def _test(self, job: Job, session: Session, root: Path, built: Built) -> Record | None:
         """The stored record, or None if reused objects may be to blame for a failure."""
@@ -122,7 +146,7 @@ class Builder:
             shutil.copytree(root / "logs", logs)
             steps = StepRunner(job, session, logs, self.observer, built.install.phases)
             record, tests = examine(built, steps, self.cores, options)
-        if not record.clean and any(one.status == "failed" and not one.flaky for one in record.failures):
+        if record.objects_reused and any(one.status == "failed" and not one.flaky for one in record.failures):
             disk.remove(logs)
             return None
         script = repro.script(job, record).encode(errors="surrogateescape")

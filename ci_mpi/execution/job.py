@@ -13,6 +13,8 @@ from ci_mpi.errors import MachineryError
 from ci_mpi.execution.provisioner import Provisioner
 from ci_mpi.inputs import named_files
 from ci_mpi.inputs.cache import Cache, digest, file_digest
+from ci_mpi.inputs.directories import Snapshot
+from ci_mpi.inputs.sources import Fetched
 from ci_mpi.matrix import values
 from ci_mpi.matrix.cell import Cell, Compiler, Package
 from ci_mpi.recipes import needs, validation
@@ -68,6 +70,7 @@ class Job:
     compilers: str  # hash of the tools and their settings, for the compile cache
     prefix: DependencyPrefix | None  # a dependency's
     facts: Callable[[], dict[str, str]]  # lazy: a container needn't start for a result to be reused
+    snapshot: Snapshot | None = None  # of a working directory that is copied in, in place of an archive
 
     @property
     def named_paths(self) -> list[str]:
@@ -120,7 +123,7 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
         repr((cell.axes.toolchain, cell.platform.runtime, cell.platform.ssh, cell.is_dependency)),
         repr((site_of(cell), package.name, package.version, cell.axes.cuda, inputs.places)),
         repr(sorted(item for item in identities.items() if item[0] not in of_projects)),
-        *_set_up_files(cell),
+        *set_up_files(cell),
         *map(repr, steps.building),
     )
     key = digest(
@@ -145,8 +148,19 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
         inputs.mount("PREFIX", f"deps/{package.name}", Mount(prefix.path, writable=True), build_key)
     of_compiler = [] if cell.compiler == Compiler() else [repr(cell.compiler), identities.get("COMPILER", "")]
     compilers = digest(ready.identity, repr(tools), repr(package.env), *ready.runtime.setup, *of_compiler)
+    snapshot = None if package.installed else provisioner.source(package, cell).snapshot
     return Job(
-        cell, ready.runtime, ready.identity, steps, inputs, provenance, build_key, compilers, prefix, facts
+        cell,
+        ready.runtime,
+        ready.identity,
+        steps,
+        inputs,
+        provenance,
+        build_key,
+        compilers,
+        prefix,
+        facts,
+        snapshot,
     )
 
 
@@ -157,7 +171,7 @@ def _compilers(facts: Mapping[str, str]) -> dict[str, str]:
     return {family: version, "gfortran": gfortran[1] if gfortran else ""}
 
 
-def _set_up_files(cell: Cell) -> list[str]:
+def set_up_files(cell: Cell) -> list[str]:
     """On the host, a set-up line may run a script that lies outside everything else."""
     lines = [*cell.platform.setup, *cell.compiler.setup]
     paths = named_files.paths_in(lines) if cell.platform.runtime == "host" else []
@@ -169,7 +183,7 @@ def gather(cell: Cell, provisioner: Provisioner) -> Inputs:
     inputs = Inputs()
     for package in (cell.package, *(project.package for project in cell.downstream)):
         if not package.installed:
-            _add_source(inputs, package, provisioner)
+            _add_source(inputs, package, provisioner.source(package, cell))
     if cell.package.installed:
         _add_installed(inputs, "PREFIX", cell.package.installed, cell, provisioner)
     for used in cell.uses:
@@ -185,8 +199,8 @@ def gather(cell: Cell, provisioner: Provisioner) -> Inputs:
     return inputs
 
 
-def _add_source(inputs: Inputs, package: Package, provisioner: Provisioner) -> None:
-    fetched, name = provisioner.source(package), variable(package, "ARCHIVE")
+def _add_source(inputs: Inputs, package: Package, fetched: Fetched) -> None:
+    name = variable(package, "ARCHIVE")
     inputs.mount(name, f"sources/{package.name}.tar", Mount(fetched.archive), fetched.sha256)
     patches = {}
     for number, path in enumerate(package.patches, 1):

@@ -76,21 +76,25 @@ class Provisioner:
 
         return self._once(platform, get)
 
-    def source(self, package: Package) -> Fetched:
+    def source(self, package: Package, cell: Cell | None = None) -> Fetched:
         sources = load(package.recipe).sources(package)
         name, options = f"source of {package.name} {package.version}", self._options
+        is_own = cell and package is cell.package and not (cell.platform.ssh or cell.is_dependency)
+        unpacked = bool(
+            is_own and not package.patches and options.policy.incremental and not options.policy.clean
+        )
 
         def get() -> Fetched:
             downloader = Downloader(
                 self._stop, lambda done, total: self._observer.activity(name, done, total)
             )
-            fetcher = Fetcher(options.cache, downloader, options.offline, [options.store.root])
+            fetcher = Fetcher(options.cache, downloader, options.offline, [options.store.root], unpacked)
             if all(source.location.startswith("/") for source in sources):
                 return fetcher.fetch(sources)
             with self._activity(name):
                 return fetcher.fetch(sources)
 
-        return self._once(sources, get)
+        return self._once((sources, unpacked), get)
 
     def toolkit(self, cuda: Cuda, platform: Platform) -> Installation:
         def get() -> Installation:

@@ -27,6 +27,12 @@ class WorkDirectory:
     def lock(self) -> Path:
         return self.root.with_suffix(".lock")
 
+    @property
+    def is_taken(self) -> bool:
+        if lock := disk.try_lock(self.lock):
+            lock.close()
+        return not lock
+
     def prepare(self, runtime: str) -> None:
         self.work.mkdir(parents=True, exist_ok=True)
         (self.root / runtime).touch()
@@ -42,6 +48,10 @@ class WorkDirectory:
             disk.remove(self.root)
 
 
+def slot(cache: Cache, name: str, number: int = 0) -> WorkDirectory:
+    return WorkDirectory(cache.scratch / "slots" / f"{digest(name)[:8]}-{number}")
+
+
 @contextmanager
 def claim(
     cache: Cache, name: str, own: Path | None = None, stop: Event | None = None
@@ -51,7 +61,7 @@ def claim(
     With `own`, that very path is waited for.
     """
     for number in itertools.count():
-        place = WorkDirectory(own or cache.scratch / "slots" / f"{digest(name)[:8]}-{number}")
+        place = WorkDirectory(own) if own else slot(cache, name, number)
         if not (lock := disk.lock(place.lock, stop or Event()) if own else disk.try_lock(place.lock)):
             continue
         with lock:

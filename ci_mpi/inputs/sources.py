@@ -12,7 +12,7 @@ import msgspec
 
 from ci_mpi import disk
 from ci_mpi.errors import MachineryError
-from ci_mpi.inputs import archives, debian, git
+from ci_mpi.inputs import archives, debian, directories, git
 from ci_mpi.inputs.cache import Cache, digest, file_digest
 from ci_mpi.inputs.download import Downloader, NotFound
 from ci_mpi.matrix.cell import Source
@@ -28,6 +28,7 @@ class Fetched:
     archive: Path  # as archives.py rewrites it
     commit: str | None = None  # of a git source, in full
     note: str = ""  # what else tells it apart, such as the name of Debian's file
+    snapshot: directories.Snapshot | None = None  # with one, `archive` is the directory that it is stored in
 
 
 class _Seen(msgspec.Struct):
@@ -50,6 +51,7 @@ class Fetcher:
     downloader: Downloader
     offline: bool = False
     ignored: Sequence[Path] = ()  # never part of a directory source
+    unpacked: bool = False  # a working directory gives a snapshot, and no tar file
 
     def fetch(self, sources: Sequence[Source]) -> Fetched:
         """The first of the sources that can be had."""
@@ -88,6 +90,10 @@ class Fetcher:
 
     def _directory(self, path: Path, source: Source, label: str) -> Fetched:
         files = archives.directory_files(path, [self.cache.root, *self.ignored])
+        if self.unpacked and files and source.location.startswith("/"):
+            taken = directories.snapshot(files, self.cache.root / "directories" / digest(label)[:16])
+            _verify(sha256 := taken.sha256, source.sha256, label)
+            return Fetched(label, sha256, taken.store, snapshot=taken)
         sha256 = archives.directory_digest(files)
         _verify(sha256, source.sha256, label)
         # Times steer make, so a working directory's archive is named by them too.

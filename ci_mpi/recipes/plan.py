@@ -115,7 +115,9 @@ def _building(package: Package, cell: Cell, prelude: str) -> Iterator[Step]:
         f'{need.test} || {{ echo {shlex.quote(need.name)}": not found"; exit 127; }}'
         for need in needs.programs(package, cell)
     ]
-    lines += ['mkdir -p "$SRC" "$BUILD"', 'cd "$SRC"', f'tar xf "${variable(package, "ARCHIVE")}"']
+    lines += ['mkdir -p "$SRC" "$BUILD"', 'cd "$SRC"']
+    archive = f'"${variable(package, "ARCHIVE")}"'
+    lines += [f"[ -d {archive} ] || tar xf {archive}"]  # a working directory has been copied in already
     lines += [f'patch -p1 -f <"${variable(package, f"PATCH{n + 1}")}"' for n in range(len(package.patches))]
     yield Prepare(phase="prepare", prelude=prelude, command="\n".join(lines))
     if package.autogen and recipe.autogen:

@@ -54,7 +54,8 @@ def remarks(cell: CellStatus) -> list[str]:
         cell.reused and "reused",
         record.kept_install and not cell.reused and "tested on a kept install",
         record.objects_reused and f"{count(record.objects_reused, 'object')} reused",
-        not record.clean and not record.objects_reused and "not a clean build",
+        record.incremental and "incremental build",
+        not (record.clean or record.objects_reused or record.incremental) and "not a clean build",
     ]
     return [remark for remark in found if isinstance(remark, str) and remark]
 

@@ -34,7 +34,8 @@ class Evidence:
         if history is None:
             history = store.history(newest.axes, newest.site).records
         alike = [r for r in history if r.run < newest.run and r.key and r.same_subject(newest)]
-        alike = since_rebuild([*alike, newest])
+        # An incremental build may fail by what earlier ones left in its tree.
+        alike = since_rebuild([*(r for r in alike if newest.incremental or not r.incremental), newest])
         tries = [
             record
             for record in alike

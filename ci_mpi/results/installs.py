@@ -33,6 +33,11 @@ class Install(msgspec.Struct, frozen=True):
     phases: tuple[Phase, ...]
     objects_reused: int = 0
     size: int = 0
+    incremental: bool = False  # make went on from an earlier build's tree
+
+    @property
+    def is_clean(self) -> bool:
+        return not (self.objects_reused or self.incremental)
 
 
 @dataclass(frozen=True)
@@ -77,22 +82,33 @@ class KeptTrees:
             (p for p in (self.failures / build_key[:16], self.installs / build_key[:16]) if p.is_dir()), None
         )
 
-    def stamp(self, root: Path, install: Install) -> None:
-        """Note what a build has made in `root`, before any test adds to it."""
+    def stamp(self, root: Path, install: Install | None) -> None:
+        """Note what a build has made in `root`, before any test adds to it. A failed one has no install."""
         listing = dict(_walk(root / "work"))
         size = sum(found[0] for found in listing.values() if found)
         (root / _LISTING).write_bytes(
             msgspec.msgpack.encode([(os.fsencode(n), s) for n, s in listing.items()])
         )
-        (root / _STAMP).write_bytes(msgspec.json.encode(msgspec.structs.replace(install, size=size)))
+        if install:
+            (root / _STAMP).write_bytes(msgspec.json.encode(msgspec.structs.replace(install, size=size)))
 
     def take(self, build_key: str, install: Install, root: Path) -> bool:
         """Move an install into the empty `root`, as its build left it. False if it is gone or was changed."""
+        if self._take(self.installs / build_key[:16], root) and _install(root) == install:
+            return True
+        disk.remove(root)
+        return False
+
+    def take_tree(self, build_key: str, root: Path) -> bool:
+        """The same for any build's tree, whether it passed or failed."""
+        return bool((kept := self.place(build_key)) and self._take(kept, root))
+
+    def _take(self, kept: Path, root: Path) -> bool:
         try:
-            (self.installs / build_key[:16]).rename(root)
+            kept.rename(root)
             pairs = (root / _LISTING).read_bytes()
             listing = msgspec.msgpack.decode(pairs, type=list[tuple[bytes, tuple[int, int] | None]])
-            if _install(root) == install and _restore(root / "work", {os.fsdecode(n): s for n, s in listing}):
+            if _restore(root / "work", {os.fsdecode(n): s for n, s in listing}):
                 return True
         except (OSError, msgspec.DecodeError):
             pass

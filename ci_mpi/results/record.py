@@ -88,6 +88,7 @@ class Record(Provenance, frozen=True, kw_only=True):
     environment: dict[str, str] = {}
     clean: bool = True
     objects_reused: int = 0
+    incremental: bool = False  # make went on from the tree of an earlier build
     kept_install: bool = False  # the tests ran on the install of an earlier try
     cuda_level: CudaLevel = "none"
     nodes: int = 0  # how many the smoke test ran on

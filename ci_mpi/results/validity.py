@@ -52,20 +52,25 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
 
     began: str = msgspec.field(default_factory=new_run)
     clean: bool = False  # no objects were reused
+    incremental: bool = False  # a working directory may be built in the tree of its last build
     rebuild: bool = False  # this command built them, and earlier ones are set aside
     reuse_failures: bool = False  # a failure isn't tried again
+    audited: frozenset[str] = frozenset()  # cells whose result must be of a clean build
     fresh: frozenset[str] = frozenset()  # cells that this command must have built, cleanly
     installs: frozenset[str] = frozenset()  # cells whose install must be kept, and not only their result
     quotas: dict[str, dict[str, int]] = {}  # cell -> test -> attempts
 
     def wants_clean(self, cell: Cell) -> bool:
         # Later clean builds stand on a dependency, so it must be clean too.
-        return self.clean or cell.is_dependency or cell.id in self.fresh
+        return self.clean or cell.is_dependency or cell.id in self.fresh or cell.id in self.audited
 
-    def accepts(self, cell: Cell, built: str, clean: bool) -> bool:
-        """Whether an install, or a result of it, will do."""
-        is_recent = built == self.began or not (self.rebuild or cell.id in self.fresh)
-        return is_recent and (clean or not self.wants_clean(cell))
+    def allows(self, cell: Cell, clean: bool, incremental: bool) -> bool:
+        """Whether a build that was made in this way will do."""
+        return (clean or not self.wants_clean(cell)) and (self.incremental or not incremental)
+
+    def is_recent(self, cell: Cell, built: str) -> bool:
+        """Whether an install, or a result of it, is new enough."""
+        return built == self.began or not (self.rebuild or cell.id in self.fresh)
 
 
 def reusable(cell: Cell, history: History, today: Today, policy: Policy, store: Store) -> Record | None:
@@ -73,8 +78,8 @@ def reusable(cell: Cell, history: History, today: Today, policy: Policy, store: 
     standing = [record for record in history.records if not outdated(record, today)]
     # What the machine cut short is done again, since an earlier result didn't do for whoever asked.
     valid = since_rebuild(standing) if standing and standing[-1].is_real else []
-    last = next((r for r in reversed(valid) if r.clean or not policy.wants_clean(cell)), None)
-    if history.gap or not (last and policy.accepts(cell, last.built, last.clean) and store.is_whole(last)):
+    last = next((r for r in reversed(valid) if policy.allows(cell, r.clean, r.incremental)), None)
+    if history.gap or not (last and policy.is_recent(cell, last.built) and store.is_whole(last)):
         return None
     doubtful = any(one.status == "error" or one.suspects_machine for one in last.failures)
     tries_again = last.failures and (doubtful or not policy.reuse_failures)

@@ -86,6 +86,12 @@ def test_nothing_is_added_for_another_make(project: Project, tmp_path: Path) -> 
         assert offer.make_arguments == ()
 
 
+def test_another_path_to_the_same_compiler_changes_nothing(project: Project, tmp_path: Path) -> None:
+    project.build({}, *UNIT)
+    project.env["PATH"] = f"{tmp_path}/venv/bin:{os.environ['PATH']}"
+    assert project.build({}, *UNIT) == 1
+
+
 def test_unusable_cache(project: Project) -> None:
     project.cache.write_text("not a directory")
     assert project.build({}, *UNIT) == 0

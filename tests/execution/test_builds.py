@@ -187,7 +187,7 @@ def test_repro_and_shell(lab, platforms):
     lab.tinympi("1", CONFLICT, in_configure("echo looked >config.log"))
     lab.tiny_matrix("1", platforms=platforms)
     lab("run", status=1)
-    done = lab("shell", "*/tiny-1/*", input='cat config.log "$SRC/recipe.yaml"; make; exit 5\n', status=5)
+    done = lab("shell", "*/tiny-1/*", input='cat config.log "$SRC/recipe.yaml"; again; exit 5\n', status=5)
     assert "looked\nextends: autotools" in done.out and "conflicting types" in done.err
     lab("repro", "*/tiny-1/*", "--bundle", "bundle.tgz", status=0)
     with tarfile.open(lab.root / "bundle.tgz") as bundle:

@@ -95,6 +95,7 @@ def _cell(cell: ReportedCell) -> dict[str, object]:
         "configure": record.configure,
         "environment": record.environment,
         "clean": record.clean,
+        "incremental": record.incremental,
         "objects_reused": record.objects_reused,
         "cuda_level": record.cuda_level,
         "nodes": record.nodes,

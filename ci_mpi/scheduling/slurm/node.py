@@ -21,7 +21,7 @@ from ci_mpi.execution.options import Options
 from ci_mpi.execution.provisioner import Provisioner
 from ci_mpi.inputs.cache import Cache
 from ci_mpi.inputs.sources import Fetched
-from ci_mpi.matrix.cell import Package
+from ci_mpi.matrix.cell import Cell, Package
 from ci_mpi.recipes.recipe import load
 from ci_mpi.results.outcome import TestResult
 from ci_mpi.results.record import Record
@@ -87,7 +87,7 @@ class _FixedSources(Provisioner):
         super().__init__(runner.options, runner.observer, runner.stop)
         self._sources = dict(task.sources)
 
-    def source(self, package: Package) -> Fetched:
+    def source(self, package: Package, cell: Cell | None = None) -> Fetched:
         return self._sources[load(package.recipe).sources(package)]
 
 

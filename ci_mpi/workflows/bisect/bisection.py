@@ -78,8 +78,12 @@ def bisect(project: Project, request: Request, options: Options, observer: Obser
             raise UsageError(f"--bad {request.bad} {how} --good {request.good}")
         bases = [base for base in repository.merge_bases(good, bad) if base != good]
         trials = Trials(cell, repository, home, options, observer, project.expectations)
-        found = _regressions(trials.ends(good, bad), request)
-        regression = choose(found, request.regression)
+        for timed in dict.fromkeys((False, project.expectations.speed.measure)):  # timing takes long
+            found = regressions(ends := trials.ends(good, bad, timed=timed))
+            if regression := choose(found, request.regression):
+                break
+        else:
+            raise _nothing_to_follow(ends, request)
         observer.note(cell.id, f"following {regression.change.kind}: {regression.summary}")
         lanes = max(1, min((options.jobs or cores.available()) // 2, _MOST_LANES))
         walk = _Walk(cell.id, trials, regression, Search(parents), lanes, observer)
@@ -174,9 +178,11 @@ class _Walk:
     def _try(self, commits: Sequence[str], journal: list[Trial], *, clean: bool) -> dict[str, Mark]:
         # A test may depend on those before it, so a clean build runs its whole suite.
         focus, cells, tried = self._regression.focus(one_test=not clean), {}, []
+        # Timings are stored by cell, so under another name a clean build is timed anew.
+        label = "clean." if clean and self._regression.is_speed else ""
         for lane, commit in enumerate(commits):
             try:
-                cells[commit] = self._trials.cell(commit, lane, focus)
+                cells[commit] = self._trials.cell(commit, lane, focus, label)
             except MachineryError as error:  # such as a submodule's commit that was never published
                 tried.append(Trial(commit, "skip", str(error), None))
         if cells:
@@ -234,11 +240,13 @@ def _names(project: Project, cell: Cell, ref: str) -> list[str]:
     return [*names, *filter(None, [commit_in(version)])]
 
 
-def _regressions(ends: Comparison, request: Request) -> list[Regression]:
-    if found := regressions(ends):
-        return found
+def _nothing_to_follow(ends: Comparison, request: Request) -> CiMpiError:
+    if names := ", ".join(repr(one.name) for one in regressions(ends)[:20]):
+        return UsageError(
+            f"no regression between the two ends matches '{request.regression}'. They are: {names}"
+        )
     for change in ends.changes:
         if change.kind in INCOMPLETE:
-            raise MachineryError("unknown", f"the two ends could not be compared: {change.summary}")
+            return MachineryError("unknown", f"the two ends could not be compared: {change.summary}")
     seen = "".join(f"; {change.kind}: {change.summary}" for change in ends.changes[:3])
-    raise UsageError(f"{request.bad} is no worse than {request.good}, so there is nothing to bisect{seen}")
+    return UsageError(f"{request.bad} is no worse than {request.good}, so there is nothing to bisect{seen}")

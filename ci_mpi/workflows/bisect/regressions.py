@@ -9,14 +9,15 @@ from ci_mpi.comparison.coverage import works
 from ci_mpi.comparison.differences import Difference
 from ci_mpi.comparison.failures import blocker, tell
 from ci_mpi.comparison.outcome import INCOMPLETE, LOSSES, NO_GO, Change, Comparison
+from ci_mpi.comparison.slowdown import Reading
+from ci_mpi.comparison.speed import Speed
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.errors import UsageError
 from ci_mpi.matrix.cell import Focus
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.workflows.bisect.search import Mark
 
 _PHASES = ("prepare", "autogen", "configure", "make", "install", "verify")
-_IN_THE_FILES = ("component", "library", "file", "soname", "symbol")  # no test is needed to see these
+_ON_LAUNCH = ("binding", "speed")  # the other differences show in the install itself
 _MISSED = 0.002  # the chance that a bad commit may pass all its attempts
 _MOST_ATTEMPTS = 200
 
@@ -25,6 +26,11 @@ _MOST_ATTEMPTS = 200
 class Regression:
     change: Change
     difference: Difference | None = None  # one of a change's losses, which may each have their own commit
+    speed: Speed | None = None  # as measured at the two ends
+
+    @property
+    def is_speed(self) -> bool:
+        return self.change.kind == "slower"
 
     @property
     def name(self) -> str:
@@ -51,7 +57,7 @@ class Regression:
             return Focus(suite=outcome.suite, step=outcome.step, test=alone if one_test else None)
         if outcome:
             return Focus(phase=outcome.phase)
-        return Focus() if self.difference and self.difference.kind in _IN_THE_FILES else None
+        return Focus() if self.difference and self.difference.kind not in _ON_LAUNCH else None
 
     @property
     def quotas(self) -> dict[str, int]:
@@ -100,9 +106,23 @@ class Regression:
             return not (pair.old.outcome(wanted.id) or blocker(record, wanted) or record.status == "error")
         if wanted:
             return not is_in_doubt or _order(record.build) > _order(wanted)
+        if self.is_speed:
+            now, then = self._reading(comparison.speeds.get(pair)), self._reading(self.speed)
+            # Noise that hides the threshold needn't hide this loss, which may be far greater.
+            return bool(
+                now
+                and then
+                and now.state not in ("slower", "suspect")
+                and (now.state != "noisy" or now.ratio**2 < then.ratio)
+            )
         if self.focus(one_test=False):
-            return bool(record.inventory)
+            unprobed = {*(record.unprobed or ())} - {*(pair.old.record.unprobed or ())}
+            return bool(record.inventory) and not (self.difference and self.difference.within in unprobed)
         return works(record) and not any(change.kind in INCOMPLETE for change in comparison.changes)
+
+    def _reading(self, speed: Speed | None) -> Reading | None:
+        name = self.difference and self.difference.name
+        return next((one for one in speed.readings if one.series.label == name), None) if speed else None
 
 
 def _order(outcome: Outcome) -> int:
@@ -113,23 +133,21 @@ def _signatures(failure: Failure) -> set[str]:
     return {one.signature for one in (failure, *failure.further)}
 
 
-def of_change(change: Change) -> list[Regression]:
+def of_change(change: Change, speed: Speed | None = None) -> list[Regression]:
     if change.kind not in NO_GO:
         return []
-    lost = change.differences if change.kind in LOSSES and not change.failure else ()
-    return [Regression(change, difference) for difference in lost] or [Regression(change)]
+    lost = change.differences if change.kind in (*LOSSES, "slower") and not change.failure else ()
+    return [Regression(change, difference, speed) for difference in lost] or [Regression(change)]
 
 
 def regressions(comparison: Comparison) -> list[Regression]:
     """Gravest first."""
-    return [regression for change in comparison.changes for regression in of_change(change)]
+    speed = comparison.speeds.get(comparison.pairs[0])
+    return [regression for change in comparison.changes for regression in of_change(change, speed)]
 
 
-def choose(found: Sequence[Regression], wanted: str | None) -> Regression:
+def choose(found: Sequence[Regression], wanted: str | None) -> Regression | None:
     """By its whole name, or else by a part of its name, kind or summary."""
     exact = (one for one in found if wanted in (None, one.name))
     near = (one for one in found if (wanted or "") in f"{one.name}\n{one.change.kind}\n{one.summary}")
-    if chosen := next(exact, None) or next(near, None):
-        return chosen
-    names = ", ".join(repr(one.name) for one in found[:20])
-    raise UsageError(f"no regression between the two ends matches '{wanted}'. They are: {names}")
+    return next(exact, None) or next(near, None)

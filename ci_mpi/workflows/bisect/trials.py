@@ -13,6 +13,7 @@ from ci_mpi.comparison.known import Expectations
 from ci_mpi.comparison.outcome import Change, Comparison, Pair
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.options import Options
+from ci_mpi.execution.provisioner import Provisioner
 from ci_mpi.inputs.repository import Repository
 from ci_mpi.matrix.cell import Cell, Focus, Source
 from ci_mpi.recipes.recipe import load
@@ -44,13 +45,13 @@ class Trials:
     ) -> None:
         self._cell, self._repository, self._home, self._observer = cell, repository, home, observer
         self.store = Store(home / "results")
-        policy = Policy(reuse_failures=True)
+        policy = Policy(reuse_failures=True, incremental=True)
         self._options = dataclasses.replace(options, store=self.store, policy=policy)
-        self._judge = Judge(self.store, rules)
+        self._rules = rules
         self._results: dict[str, Result] = {}
         self._trees: set[str] = set()
 
-    def cell(self, commit: str, lane: int | str, focus: Focus | None = None) -> Cell:
+    def cell(self, commit: str, lane: int | str, focus: Focus | None = None, label: str = "") -> Cell:
         """The cell at a commit, which stays checked out until its lane is used again."""
         source, package = (
             self._repository.check_out(commit, self._home / f"checkout-{lane}"),
@@ -59,17 +60,21 @@ class Trials:
         lacks_configure = bool(load(package.recipe).autogen) and not (source / "configure").exists()
         package = replace(
             package,
-            # The good end may be built as a trial too, and is then compared with itself.
-            version=f"{package.version}+{'good.' * (lane == 'good')}g{commit[:10]}",
+            version=f"{package.version}+{label}g{commit[:10]}",
             sources=(Source(str(source)),),
             autogen=package.autogen or lacks_configure,
             installed=None,
         )
         return replace(self._cell, package=package, focus=focus)
 
-    def ends(self, good: str, bad: str) -> Comparison:
-        self._good, worse = self.cell(good, "good"), self.cell(bad, 0)
-        return self._compare([worse], [self._good], self._options.policy, Confirmation)[0]
+    def ends(self, good: str, bad: str, *, timed: bool) -> Comparison:
+        """`timed` holds for the steps that follow too."""
+        rules = dataclasses.replace(self._rules, speed=replace(self._rules.speed, measure=timed))
+        self._judge = Judge(self.store, rules)
+        # The good end has a name of its own, since it may be built as a step too.
+        self._good, worse = self.cell(good, "good", label="good."), self.cell(bad, 0)
+        whole = replace(self._options.policy, incremental=False)
+        return self._compare([worse], [self._good], whole, Confirmation)[0]
 
     def compare(self, cells: Sequence[Cell], quotas: Mapping[str, int], *, clean: bool) -> list[Comparison]:
         wanted = {cell.id: dict(quotas) for cell in cells}
@@ -81,6 +86,8 @@ class Trials:
     ) -> list[Comparison]:
         # A runner reads each source once, and the checkouts have changed.
         runner = Runner(dataclasses.replace(self._options, policy=policy), self._observer)
+        # Even a whole build leaves its tree for the next step, and the good end's install stays the same.
+        runner.provisioner = Provisioner(self._options, self._observer, runner.stop)
         self._results |= {result.record.id: result for result in runner.run([*more, *cells])}
         known = {cell.id: cell for cell in (self._good, *cells)}
         self._trees |= {key for cell_id in known if (key := self._results[cell_id].record.build_key)}

@@ -19,6 +19,7 @@ from ci_mpi.recipes.dependencies import with_dependencies
 from ci_mpi.results.record import Record, new_run, site_of
 from ci_mpi.scheduling.local import Runner
 from ci_mpi.workflows.confirmation import Confirmation
+from ci_mpi.workflows.nightly.audit import due_for_clean
 from ci_mpi.workflows.nightly.baselines import Baselines, news
 from ci_mpi.workflows.nightly.ledger import Entry, Ledger, Night, Part
 from ci_mpi.workflows.nightly.tracks import TrackResolver, as_it_was, followed, place, place_of
@@ -61,7 +62,10 @@ class Nightly:
             [Entry(axes=c.axes, track=t, site=site_of(c), gap=_CUT_SHORT) for c, t in tonight.cells],
             finished=False,
         )
-        results = {result.record.id: result for result in runner.run(list(cells.values()), elsewhere)}
+        policy = replace(
+            runner.options.policy, audited=due_for_clean(list(cells.values()), self._project.store)
+        )
+        results = {result.record.id: result for result in runner.run(list(cells.values()), elsewhere, policy)}
         tonights = list(results)
         absent = [self._absent(cell, why) for cell, why in tonight.unknown]
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from ci_mpi import disk
+from ci_mpi.execution.workdirs import WorkDirectory
 from ci_mpi.inputs.cache import Cache
 from ci_mpi.workflows.prune.results import Removal, removal
 
@@ -35,6 +36,7 @@ def _areas(cache: Cache) -> list[_Area]:
         _Area(
             "install", cache.plain / "installs", r"[0-9a-f]{16}", lambda path: path.with_suffix(".complete")
         ),
+        _Area("working directory", cache.root / "directories", r"[0-9a-f]{16}"),
         _Area("bisection", cache.root / "bisections", r"[0-9a-f]{16}"),
         _Area("image", cache.root / "apptainer", r"[0-9a-f]{16}(\.sif)?"),
         _Area("build tree", cache.scratch / "installs", r"[0-9a-f]{16}", is_input=False),
@@ -55,7 +57,8 @@ class Trimming:
     def __enter__(self) -> "Trimming":
         self._lock = disk.try_lock(self._cache.in_use)
         # `ci-mpi shell` holds only its slot.
-        self.busy = not (self._lock and all(map(_is_free, self._cache.scratch.glob("slots/*.lock"))))
+        slots = map(WorkDirectory, self._cache.scratch.glob("slots/*.lock"))
+        self.busy = not self._lock or any(slot.is_taken for slot in slots)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -90,12 +93,6 @@ class Trimming:
                 stale = not self.busy or time.time() - _changed(path) > _STALE_SECONDS
                 if stale and _PARTIAL.fullmatch(path.name):
                     yield removal("partial file", path)
-
-
-def _is_free(path: Path) -> bool:
-    if lock := disk.try_lock(path):
-        lock.close()
-    return bool(lock)
 
 
 def _unstamped(stamp: Path, item: Removal) -> None:

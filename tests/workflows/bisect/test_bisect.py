@@ -65,6 +65,7 @@ def test_a_build_failure_is_told_from_another_and_nothing_of_the_users_is_touche
     lab.env["GIT_DIR"] = str(repo.path / ".git")  # as in a hook
     found = bisect(lab, "1.0").json
     assert (found["first_bad"], found["confirmed"]) == (culprit, True)
+    assert not any(trial["clean"] for trial in found["trials"])
     assert "skip" in [trial["mark"] for trial in found["trials"]]
     assert {trial["phases"][-1] for trial in found["trials"]} == {"make"}
     assert [(trial["mark"], trial["clean"]) for trial in found["confirmations"]] == [
@@ -117,6 +118,17 @@ def test_a_flaky_test_in_a_submodule_is_repeated_and_others_are_not_run(lab, rep
     assert (found["first_bad"], found["regression"]["name"]) == (culprit, "own: one")
     assert not any("else" in trial["phases"] for trial in found["trials"])
     assert len(count.read_text()) > 40 * 4
+
+
+def test_a_slowdown_is_followed_by_timing_each_commit_beside_the_good_end(lab, repo):
+    good = repo.commit(("numbers", None, "SPEED: solve: 2 s\n"))
+    culprit = repo.commit(("numbers", "2 s", "9 s"))
+    repo.commit(("NEWS", None, "more"))
+    lab.write("app.yaml", "make: 'true'\ninstall: mkdir -p $PREFIX/bin\n")
+    entry = "{recipe: ./app.yaml, checks: {mine: cat $SRC/numbers}, versions: {dev: {source: ./repo}}}"
+    lab.matrix(f"speed: {{}}\nmpi: {{tiny: {entry}}}")
+    found = bisect(lab, good).json
+    assert (found["first_bad"], found["regression"]["kind"], found["confirmed"]) == (culprit, "slower", True)
 
 
 def test_ends_that_give_nothing_to_follow_are_refused(lab, repo):
