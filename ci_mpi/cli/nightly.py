@@ -19,6 +19,8 @@ def main(args: Namespace) -> int:
     project, shard = project_of(args), Shard.parse(args.shard)
     if args.no_build and shard.count > 1:
         raise UsageError("--no-build reports on all shards, so it takes no --shard")
+    if args.bisect and args.slurm is not None:
+        raise UsageError("--bisect builds on this machine, and not in Slurm jobs. Give only one of the two.")
     nightly = Nightly(project, args.cells, shard)
     output.check_outputs(args)
     # Shards' directories are merged, and one's site must not be taken for the whole.

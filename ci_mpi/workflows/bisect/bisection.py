@@ -78,9 +78,8 @@ def bisect(project: Project, request: Request, options: Options, observer: Obser
             raise UsageError(f"--bad {request.bad} {how} --good {request.good}")
         bases = [base for base in repository.merge_bases(good, bad) if base != good]
         trials = Trials(cell, repository, home, options, observer, project.expectations)
-        for timed in dict.fromkeys((False, project.expectations.speed.measure)):  # timing takes long
-            found = regressions(ends := trials.ends(good, bad, timed=timed))
-            if regression := choose(found, request.regression):
+        for ends in trials.ends(good, bad, request.regression):
+            if regression := choose(found := regressions(ends), request.regression):
                 break
         else:
             raise _nothing_to_follow(ends, request)

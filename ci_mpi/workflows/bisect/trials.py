@@ -1,13 +1,13 @@
 """Building commits, apart from the project's results, and comparing each with the good end."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from ci_mpi.comparison import verdict
+from ci_mpi.comparison import rates, verdict
 from ci_mpi.comparison.findings import Judge
 from ci_mpi.comparison.known import Expectations
 from ci_mpi.comparison.outcome import Change, Comparison, Pair
@@ -17,6 +17,7 @@ from ci_mpi.execution.provisioner import Provisioner
 from ci_mpi.inputs.repository import Repository
 from ci_mpi.matrix.cell import Cell, Focus, Source
 from ci_mpi.recipes.recipe import load
+from ci_mpi.recipes.steps import SOUNDNESS
 from ci_mpi.results.evidence import Evidence
 from ci_mpi.results.installs import KeptTrees
 from ci_mpi.results.record import Record
@@ -24,6 +25,8 @@ from ci_mpi.results.store import Store
 from ci_mpi.results.validity import Policy
 from ci_mpi.scheduling.local import Result, Runner
 from ci_mpi.workflows.confirmation import Confirmation
+
+_SECOND_LOOK = 12  # attempts at each test, where the ends seem alike
 
 
 class _TrialConfirmation(Confirmation):
@@ -48,6 +51,7 @@ class Trials:
         policy = Policy(reuse_failures=True, incremental=True)
         self._options = dataclasses.replace(options, store=self.store, policy=policy)
         self._rules = rules
+        self._judge = Judge(self.store, dataclasses.replace(rules, speed=replace(rules.speed, measure=False)))
         self._results: dict[str, Result] = {}
         self._trees: set[str] = set()
 
@@ -67,14 +71,20 @@ class Trials:
         )
         return replace(self._cell, package=package, focus=focus)
 
-    def ends(self, good: str, bad: str, *, timed: bool) -> Comparison:
-        """`timed` holds for the steps that follow too."""
-        rules = dataclasses.replace(self._rules, speed=replace(self._rules.speed, measure=timed))
-        self._judge = Judge(self.store, rules)
+    def ends(self, good: str, bad: str, wanted: str | None) -> Iterator[Comparison]:
+        """Ever closer looks at the two ends. Only after the last are the steps timed too."""
         # The good end has a name of its own, since it may be built as a step too.
         self._good, worse = self.cell(good, "good", label="good."), self.cell(bad, 0)
         whole = replace(self._options.policy, incremental=False)
-        return self._compare([worse], [self._good], whole, Confirmation)[0]
+        yield from self._compare([worse], [self._good], whole, Confirmation)
+        # A flaky test may have been lucky.
+        tests = self.store.tests(self._results[worse.id].record).values()
+        chosen = (test.id for test in tests if (wanted in test.id if wanted else test.suite != SOUNDNESS))
+        if quotas := dict.fromkeys(chosen, rates.FLAKY_ATTEMPTS if wanted else _SECOND_LOOK):
+            yield from self._compare([worse], [], replace(whole, quotas={worse.id: quotas}), Confirmation)
+        if self._rules.speed.measure:
+            self._judge = Judge(self.store, self._rules)
+            yield from self._compare([worse], [], whole, Confirmation)
 
     def compare(self, cells: Sequence[Cell], quotas: Mapping[str, int], *, clean: bool) -> list[Comparison]:
         wanted = {cell.id: dict(quotas) for cell in cells}

@@ -109,7 +109,7 @@ def test_a_flaky_test_in_a_submodule_is_repeated_and_others_are_not_run(lab, rep
     every_third = (
         'if [ $(($(wc -l <"$TMPDIR/n") % 3)) = $first ]; then echo "FAIL: one"; else echo "PASS: one"; fi'
     )
-    suite.commit(("run", 'echo "PASS: one"', f'echo >>"$TMPDIR/n"; first=1; {every_third}'))
+    suite.commit(("run", 'echo "PASS: one"', f'echo >>"$TMPDIR/n"; first=2; {every_third}'))
     repo.git("submodule", "update", "-q", "--remote")
     culprit = repo.commit()
     repo.commit()
