@@ -117,7 +117,9 @@ def _building(package: Package, cell: Cell, prelude: str) -> Iterator[Step]:
     ]
     lines += ['mkdir -p "$SRC" "$BUILD"', 'cd "$SRC"']
     archive = f'"${variable(package, "ARCHIVE")}"'
-    lines += [f"[ -d {archive} ] || tar xf {archive}"]  # a working directory has been copied in already
+    # A working directory has been copied in already, and a check's second build takes it from there.
+    copy = '[ "$SRC" = "$WORK/src" ] || cp -Rp "$WORK/src/." .'
+    lines += [f"if [ -d {archive} ]; then {copy}; else tar xf {archive}; fi"]
     lines += [f'patch -p1 -f <"${variable(package, f"PATCH{n + 1}")}"' for n in range(len(package.patches))]
     yield Prepare(phase="prepare", prelude=prelude, command="\n".join(lines))
     if package.autogen and recipe.autogen:

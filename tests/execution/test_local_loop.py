@@ -6,7 +6,7 @@ import shutil
 import signal
 
 import pytest
-from kit import CONFLICT, PROJECTS, in_make, until
+from kit import CONFLICT, IMAGE, PROJECTS, in_make, until
 
 
 def edit(directory, name, old, new):
@@ -72,6 +72,16 @@ def test_a_shell_repeats_the_failure_and_launches(lab, tiny):
     assert done.out == "fails again\nrank\nrank\n" and "failed in smoke" in done.err
     edit(tiny, "mpi.c", "-= part", "+= part")
     assert "starting over: a test or a shell has changed its tree" in run(lab).err
+
+
+def test_in_a_container_and_with_a_check_that_builds_the_source_again(lab, tiny, docker):
+    lab.tiny_matrix("dev", platforms=f"{{box: {{image: '{IMAGE}'}}}}", more="checks: [twice]")
+    edit(lab.root, "tinympi.yaml", "bindings:", "packaging: {twice: {configure: [--other]}}\nbindings:")
+    edit(lab.root, "matrix.yaml", "./tiny-{version}.tar.gz", "./dev")
+    run(lab)
+    edit(tiny, "mpi.c", "/* received */", "")
+    cell = run(lab).cell
+    assert cell["incremental"] and cell["suites"]["twice"]["passed"]
 
 
 def test_after_edits_of_all_kinds_the_install_is_that_of_a_clean_build(lab):
