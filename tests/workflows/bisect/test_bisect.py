@@ -83,6 +83,19 @@ def test_commits_that_hide_the_culprit_give_a_range(lab, repo):
     assert (found["first_bad"], found["suspects"]) == (None, [hidden, shown])
 
 
+def test_steps_reuse_autogen_and_clean_builds_overrule_a_makefile_that_misleads_them(lab, repo):
+    repo.git("mv", "configure", "template")
+    lab.write(repo.path / "autogen.sh", "#!/bin/sh\ncp template configure\n")
+    good = repo.commit(("Makefile.in", "\nall:", "\n$(SONAME):"))  # it is never made again
+    repo.commit(("NEWS", None, "more"))
+    culprit = repo.commit(WRONG_SUM)
+    found = bisect(lab, good).json
+    [step] = found["trials"]
+    assert (step["mark"], step["phases"][:2]) == ("bad", ["prepare", "make"])
+    assert all("autogen" in trial["phases"] for trial in found["confirmations"])
+    assert (found["first_bad"], found["confirmed"]) == (culprit, True)
+
+
 def test_each_of_several_regressions_has_its_own_commit_across_a_merge(lab, repo):
     good = repo.commit(
         ("mpi.c", None, "int MPI_Old(void) { return 0; }\n"), in_install("touch $(PREFIX)/bin/tool")
