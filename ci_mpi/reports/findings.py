@@ -172,10 +172,11 @@ def by_cause(cells: list[ReportedCell], options: tuple[str, ...]) -> list[Report
             )
     found = []
     for (kind, why), members in groups.items():
-        witness, _, first = members[0]
+        witness, first_test, first = members[0]
         touched = tuple(dict.fromkeys(cell for cell, _, _ in members))
         tests = tuple(dict.fromkeys(test for _, test, _ in members if test))
-        phase = f" (in {witness.record.phase})" if witness.record and witness.record.phase else ""
+        failing = witness.record.failures if witness.record else ()
+        phase = next((f" (in {one.phase})" for one in failing if one.id == first_test and one.phase), "")
         summary = (headline(first) if first else why) + phase
         found.append(ReportedFinding(kind, summary, touched, witness, first, tests, options))
     return found
