@@ -110,6 +110,12 @@ class ReportedFinding:
     @property
     def commands(self) -> list[str]:
         """What to type next."""
+        if not (self.change and (asked := self.change.bisect)) or self.change.suspects:
+            return self._of_the_cell()
+        ends = ("--good", asked.good, "--bad", asked.bad, f"--regression={asked.regression}")
+        return [*self._of_the_cell(), shlex.join(("ci-mpi", "bisect", asked.cell, *ends, *self.options))]
+
+    def _of_the_cell(self) -> list[str]:
         record, options = self.witness.record, self.options
         if self.tone in ("good", "quiet"):
             return []
@@ -127,16 +133,7 @@ class ReportedFinding:
             return self.witness.commands(options)
         else:
             verbs = ("repro",) if self.tone == "bad" else ()
-        lines = [(verb, self.witness.axes.id) for verb in verbs]
-        return [shlex.join(("ci-mpi", *words, *options)) for words in (*lines, *_bisecting(self.change))]
-
-
-def _bisecting(change: Change | None) -> list[tuple[str, ...]]:
-    if not (change and (asked := change.bisect)) or change.suspects:
-        return []
-    return [
-        ("bisect", asked.cell, "--good", asked.good, "--bad", asked.bad, f"--regression={asked.regression}")
-    ]
+        return [shlex.join(("ci-mpi", verb, self.witness.axes.id, *options)) for verb in verbs]
 
 
 def _passed(record: Record) -> bool:
