@@ -233,6 +233,9 @@ def _check_platform(cell: Cell, facts: Mapping[str, str], inputs: Inputs) -> Non
         raise MachineryError("engine-failure", "srun needs a host platform in a Slurm job. Add --slurm.")
     if complaint := needs.complaint(platform.name, needs.lacking(needs.of(cell), facts), facts):
         raise MachineryError("missing-tool", complaint)
+    if cell.compiler != Compiler() and "#pointer" not in facts:
+        problem = f"on platform {platform.name}, the C compiler of {cell.compiler.name} doesn't run"
+        raise MachineryError("missing-tool", f"{problem}: {facts.get('cc')}")
     arch = values.architecture(facts.get("arch", ""))
     if platform.arch and platform.image:
         if platform.arch == "i386" and facts.get("#pointer") != "4":

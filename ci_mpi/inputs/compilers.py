@@ -10,6 +10,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 import msgspec
@@ -21,6 +22,8 @@ from ci_mpi.recipes.compilers import DRIVERS
 
 RUNTIME = "runtime"  # in the prefix: the libraries that compiled programs may load, and no others
 _CPUS = {"linux-64": "x86_64", "linux-aarch64": "aarch64", "linux-ppc64le": "powerpc64le"}
+# What only a build would use. A name such as libLLVM-11.so is one that the loader looks for.
+_FOR_BUILDING = re.compile(r"include/.*|lib/lib(?![^/]*-[\d.]+\.so$)[^/]*\.(so|a)")
 _SYSROOT = "sysroot_|kernel-headers_|tzdata"
 # The platform's own gcc supplies the start files and libstdc++, and its binutils the linker.
 _GNU_PARTS = f"{_SYSROOT}|binutils|ld_impl_|lib(gcc|stdcxx)-devel_"
@@ -58,9 +61,11 @@ class _Installed(msgspec.Struct):
 def install(conda: Conda, family: str, version: str, arch: str | None) -> Installation:
     kind, subdir = _FAMILIES[family], subdir_of(arch)
     specs = [f"{name.format(subdir=subdir)}={version}" for name in kind.packages]
+    # Some versions come without some of their parts. The C compiler is the one that must be there.
+    choices = [[specs[0], *rest] for n in reversed(range(len(specs))) for rest in combinations(specs[1:], n)]
     finish = partial(_adapt, family, _CPUS.get(subdir, platform.machine()))
     return conda.install(
-        f"{family}-{version}", [specs], arch, lambda name: not re.match(kind.left_out, name), finish
+        f"{family}-{version}", choices, arch, lambda name: not re.match(kind.left_out, name), finish
     )
 
 
@@ -68,7 +73,7 @@ def _adapt(family: str, cpu: str, prefix: Path) -> None:
     kind, runtime = _FAMILIES[family], prefix / RUNTIME
     runtime.mkdir()
     for package, file in _files(prefix):
-        if not re.match(kind.own, package) and re.fullmatch(r"include/.*|lib/lib[^/]*\.(so|a)", file):
+        if not re.match(kind.own, package) and _FOR_BUILDING.fullmatch(file):
             disk.remove(prefix / file)
         elif re.match(kind.runtime, package) and re.fullmatch(r"lib/lib[^/]*\.so[.\d]*", file):
             disk.remove(runtime / Path(file).name)
@@ -92,7 +97,7 @@ def _gcc(prefix: Path, cpu: str) -> Iterator[tuple[str, list[str]]]:
     # Before version 15 it doesn't know Debian's multiarch directories. Elsewhere they don't exist.
     options = ["--sysroot=/", "-idirafter", f"/usr/include/{cpu}-linux-gnu", f"-B/usr/lib/{cpu}-linux-gnu/"]
     for name in COMMANDS["gcc"].values():
-        yield name, [str(next(prefix.glob(f"bin/*-linux-gnu-{name}"))), *options]
+        yield from ((name, [str(real), *options]) for real in prefix.glob(f"bin/*-conda-linux-gnu-{name}"))
 
 
 def _llvm(prefix: Path, cpu: str, family: str) -> Iterator[tuple[str, list[str]]]:
@@ -102,4 +107,6 @@ def _llvm(prefix: Path, cpu: str, family: str) -> Iterator[tuple[str, list[str]]
     options = f"--sysroot=/\n--gcc-toolchain=/usr\n-Wl,-rpath,{prefix}/{RUNTIME}\n"
     disk.write_atomically(file := prefix / "platform.cfg", options.encode())
     for name in COMMANDS[family].values():
-        yield name, [str(prefix / "bin" / name), f"--target={cpu}-unknown-linux-gnu", "--config", str(file)]
+        # Without the package clangxx there is no link by that name.
+        real = [f"{prefix}/bin/clang", "--driver-mode=g++"] if name == "clang++" else [f"{prefix}/bin/{name}"]
+        yield name, [*real, f"--target={cpu}-unknown-linux-gnu", "--config", str(file)]

@@ -26,7 +26,9 @@ def _commands(compiler: Compiler) -> dict[str, str]:
 def exports(cell: Cell) -> str:
     commands = _commands(cell.compiler)
     text = sh.prepend("PATH", f"$COMPILER/{DRIVERS}") if cell.compiler.family else ""
-    text += "".join(f"export {name}={word}\n" for name, word in commands.items())
+    for name, word in commands.items():
+        may_lack = cell.compiler.family and name != "CC"  # then the platform's own stays
+        text += f"[ ! -x {word} ] || export {name}={word}\n" if may_lack else f"export {name}={word}\n"
     if cell.cuda and (commands or cell.compiler.setup):
         # nvcc takes a program with no options, and would otherwise run the gcc on the PATH.
         host = "${CC:-gcc}" if "CC" in commands and "CXX" not in commands else "${CXX:-g++}"

@@ -23,7 +23,7 @@ SITE = "{mine: {cc: mycc, setup: 'PATH=%s:$PATH'}}"
 ZLIB = "#include <zlib.h>\nconst char *base_zlib(void) { return zlibVersion(); }\n"
 OTHER_LANGUAGES = r"""
     printf '#include <iostream>\nint main() { try { throw 1; } catch (int) { std::cout << 1; } }\n' >a.cc
-    ${CXX} a.cc -o cxx && ./cxx
+    ${CXX:-c++} a.cc -o cxx && ./cxx
     printf 'print *, 1\nend\n' >a.f90
     ${FC:-gfortran} a.f90 -o fortran && ./fortran
     ldd cxx fortran "$MYLIB_PREFIX"/lib/*.so "$MYLIB_PREFIX"/bin/* "$PREFIX"/lib/*.so
@@ -76,7 +76,9 @@ def test_a_stack_is_built_with_the_compiler_and_the_platforms_libraries(lab, com
         {"libimf", "libsvml", "libirng", "libintlc"},
     )
     assert its_own <= {"gcc": gnu, "clang": set(), "icx": intel}[family]
-    assert family != "gcc" or "libgfortran" in its_own
+    brings_fortran = "conda" in cells[f"box+{compiler}/tiny-1/nocuda"]["environment"]["fortran"]
+    assert brings_fortran or compiler not in ("gcc-9", "gcc-15")
+    assert not brings_fortran or "libgfortran" in its_own
 
 
 def test_a_sites_compiler_is_compared_and_named_in_the_pattern(lab):
@@ -172,3 +174,8 @@ def test_a_bad_compiler_is_refused_with_its_line(lab, listed):
 def test_a_downstream_project_may_name_the_wrapper(lab):
     [cell] = cells(lab, "compilers: gcc-15\ndownstream: {osu: {version: 7, env: {CC: mpicc}}}")
     assert "export CC=mpicc" in plan(cell, ()).steps[-1].prelude
+
+
+def test_a_compiler_that_does_not_run_is_not_the_softwares_fault(lab):
+    lab.tiny_matrix("1", more="compilers: [{unlicensed: {cc: 'false'}}]")
+    assert lab("run", "--json", status=3).cell["failure"]["class"] == "missing-tool"
