@@ -1,4 +1,4 @@
-# The OSU micro-benchmarks, as a downstream project. The runs prove that they work; they time nothing.
+# The OSU micro-benchmarks, as a downstream project. The runs are short, since a comparison repeats them for their numbers.
 extends: autotools
 source: https://mvapich.cse.ohio-state.edu/download/mvapich/osu-micro-benchmarks-{version}.tar.gz
 needs_nvcc: true
@@ -9,9 +9,9 @@ options:
       OSU: $PREFIX/libexec/osu-micro-benchmarks/mpi
   - {cuda: true, configure: --enable-cuda --with-cuda-libpath="$CUDA/lib64/stubs"}
 runs:
-  - {name: osu_latency, run: launch -n 2 $OSU/pt2pt/osu_latency -m 1:4096 -i 5 -x 1, expect: '^4096 +\d'}
-  - {name: osu_bw, run: launch -n 2 $OSU/pt2pt/osu_bw -m 1:4096 -i 5 -x 1, expect: '^4096 +\d'}
-  - {name: osu_allreduce, run: launch -n 2 $OSU/collective/osu_allreduce -m 4:4096 -i 5 -x 1, expect: '^4096 +\d'}
+  - {name: osu_latency, run: launch -n 2 $OSU/pt2pt/osu_latency -m 1:4096 -i 50 -x 10, expect: '^4096 +\d'}
+  - {name: osu_bw, run: launch -n 2 $OSU/pt2pt/osu_bw -m 1:4096 -i 50 -x 10, expect: '^4096 +\d'}
+  - {name: osu_allreduce, run: launch -n 2 $OSU/collective/osu_allreduce -m 4:4096 -i 50 -x 10, expect: '^4096 +\d'}
   # Their README promises these options of a CUDA build.
   - name: osu_latency -d cuda D D
     run: launch -n 2 $OSU/pt2pt/osu_latency -d cuda -m 1:4096 -i 5 -x 1 D D

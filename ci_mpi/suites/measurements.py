@@ -33,4 +33,6 @@ def _osu(output: str) -> Iterator[Measurement]:
         elif line.startswith("#"):
             heading = _HEADING.match(line) or heading
         elif name and heading and (row := _ROW.match(line)) and bool(row[1]) == bool(heading[1]):
-            yield Measurement(name, float(row[2]), heading[2] or heading[3], int(row[1] or 0))
+            value = float(row[2])
+            if value >= 0.1:  # with two decimals, rounding alone would make a smaller one 25% worse
+                yield Measurement(name, value, heading[2] or heading[3], int(row[1] or 0))

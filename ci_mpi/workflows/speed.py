@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from ci_mpi.errors import MachineryError
 from ci_mpi.execution import cores
 from ci_mpi.execution.alternation import Borrowed, borrowed
@@ -55,7 +57,10 @@ class Stopwatch:
             series, gaps, seconds = [], [f"it could not be measured: {error}"], 0
         finally:
             observer.activity_ended(activity)
-        old, new = (Subject(job.cell.axes, site_of(job.cell), job.provenance) for job in jobs)
+        old, new = (
+            Subject(job.cell.axes, site_of(job.cell), replace(job.provenance, reads=record.reads))
+            for job, record in zip(jobs, records, strict=True)
+        )
         measured = SideBySide(
             run=new_run(),
             machine=this_machine(),

@@ -31,7 +31,7 @@ def test_what_is_no_positive_number_with_a_unit_is_not_read(rest):
             [("latency", 0.2, "us"), ("latency at 4 B", 0.25, "us")],
         ),
         (
-            "# OSU MPI Bandwidth Test v7.5\n# Datatype: MPI_CHAR.\n# Size      Bandwidth (MB/s)\n1   8.50\n",
+            "# OSU MPI Bandwidth Test v7.5\n# Datatype: MPI_CHAR.\n# Size      Bandwidth (MB/s)\n0 0.02\n1 8.50\n",
             [("bandwidth at 1 B", 8.5, "MB/s")],
         ),
         (

@@ -1,9 +1,13 @@
-"""Speed, side by side. The losses here are hundredfold, so that a busy machine can't hide them."""
+"""Speed, side by side. The losses here are printed or are huge, so that a busy machine can't hide them."""
 
 import shutil
+from threading import Event
 
 import pytest
 from kit import IMAGE
+
+from ci_mpi import disk
+from ci_mpi.execution.cores import Cores
 
 # The numbers are the tarball's own, so that only the machinery is under test.
 PRINTING = """
@@ -112,3 +116,11 @@ def test_the_benchmark_runs_in_containers(lab, docker):
     lab.tiny_matrix("1.0", "1.1", more="speed: {seconds: 40, threshold: 100000}", platforms=platforms)
     [speed] = lab("release", "tiny@1.1", "--json", status=0).json["speed"]
     assert {"start-up", "latency at 4 B"} <= {number["label"] for number in speed["numbers"]}
+
+
+def test_no_core_is_free_during_a_measurement_not_even_of_a_larger_budget(tmp_path):
+    files = [tmp_path / str(number) for number in range(4)]
+    disk.try_lock(files[3]).close()
+    with Cores(tmp_path, 3, Event()).hold_all():
+        assert not any(map(disk.try_lock, files))
+    Cores(tmp_path, 1, Event()).hold().close()

@@ -15,7 +15,7 @@ def trends(nights: Sequence[Night], store: Store) -> list[Panel]:
     for number, night in enumerate(nights):
         for entry in (entry for entry in night.entries if not entry.reused):
             lines.setdefault(entry.line, []).append((number, night, entry))
-    panels = []
+    panels, several = [], len({line.site for line in lines if line.site}) > 1
     for line, told in lines.items():
         marks: dict[str, list[tuple[float, str, Series]]] = {}
         seen = set()
@@ -26,7 +26,7 @@ def trends(nights: Sequence[Night], store: Store) -> list[Panel]:
                     x = 10 + 80 * number / max(1, len(nights) - 1)
                     marks.setdefault(series.label, []).append((x, f"{night.time:%m-%d}", series))
         if marks:
-            title = line.axes.id + (f" on {line.site}" if line.site else "")
+            title = line.axes.id + (f" on {line.site}" if several and line.site else "")
             plots = [plot(label, marks[label]) for label in _telling(marks)]
             panels.append(Panel(title, count(len(seen), "night"), plots))
         if len(panels) == PANELS:
