@@ -17,7 +17,7 @@ from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.workflows.bisect.search import Mark
 
 _PHASES = ("prepare", "autogen", "configure", "make", "install", "verify")
-_ON_LAUNCH = ("binding", "speed")  # the other differences show in the install itself
+_ON_LAUNCH = ("binding", "speed", "old-program")  # the other differences show in the install itself
 _MISSED = 0.002  # the chance that a bad commit may pass all its attempts
 _MOST_ATTEMPTS = 200
 
@@ -118,7 +118,10 @@ class Regression:
         if self.focus(one_test=False):
             unprobed = {*(record.unprobed or ())} - {*(pair.old.record.unprobed or ())}
             return bool(record.inventory) and not (self.difference and self.difference.within in unprobed)
-        return works(record) and not any(change.kind in INCOMPLETE for change in comparison.changes)
+        # An old program says nothing where the same test fails when it is compiled anew.
+        own = self.difference and evidence.outcome(self.difference.name)
+        is_open = any(change.kind in INCOMPLETE for change in comparison.changes)
+        return works(record) and not is_open and not (own and own.failure)
 
     def _reading(self, speed: Speed | None) -> Reading | None:
         name = self.difference and self.difference.name
