@@ -84,8 +84,9 @@ class Lab:
         return path
 
     def matrix(self, text):
-        """Speed is measured only where a test names the key."""
+        """Speed is measured, and a tiny MPI's conformance tested, only where a test names the key."""
         text = textwrap.dedent(text)
+        text += "\nconformance: false" if "tinympi.yaml" in text and "conformance" not in text else ""
         return self.write("matrix.yaml", text if "speed:" in text else f"{text}\nspeed: off\n")
 
     def tiny_matrix(self, *versions, more="", platforms="{host: {}}"):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ci_mpi.comparison.outcome import Pair, Scope
 from ci_mpi.comparison.speed import Speed
-from ci_mpi.recipes.steps import SMOKE
+from ci_mpi.recipes.steps import CONFORMANCE, SMOKE
 from ci_mpi.results.record import Record
 
 _NAMED = 4
@@ -13,6 +13,7 @@ _SHOWN_BY: dict[str, Callable[[Record], object]] = {
     "GPU execution": lambda record: record.cuda_level == "ran-on-gpu",
     "multi-node": lambda record: record.nodes > 1,
     "launching a program": lambda record: record.nodes,
+    "conformance to the standard": lambda r: CONFORMANCE in r.suites and r.suites[CONFORMANCE].passed,
     "any test but the smoke test": lambda r: any(t.passed for suite, t in r.suites.items() if suite != SMOKE),
 }
 # What single cells lack.

@@ -7,7 +7,7 @@ from ci_mpi.comparison.differences import Difference
 from ci_mpi.comparison.outcome import Finding, Kind, Pair
 from ci_mpi.comparison.signatures import Signatures
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.recipes.steps import SMOKE, SOUNDNESS
+from ci_mpi.recipes.steps import CONFORMANCE, SMOKE, SOUNDNESS
 from ci_mpi.results.evidence import Evidence
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.results.record import Record
@@ -44,7 +44,7 @@ class FailureJudge:
         if outcome.status == "error":
             return self._as("not-tested", "could not be tested")
         if not pair.old:
-            return self._as("regression", "it has no earlier result")
+            return self._as_known() or self._as("regression", "it has no earlier result")
         baseline, before = pair.old.record, pair.old.outcome(test)
         if isinstance(outcome, TestResult) and not before:
             if not pair.old.store.has_its_tests(baseline):
@@ -55,6 +55,8 @@ class FailureJudge:
         elif before and before.status == "error":
             return self._as("not-tested", f"{pair.against} could not be tested")
         if not (before and before.failure) and not (test and before and before.status == "passed"):
+            if isinstance(outcome, TestResult) and outcome.suite == CONFORMANCE:
+                return self._untried(baseline)
             return self._as("regression")
         assert before
         # No later try undoes what one has shown, and the baseline gets the benefit of any doubt.
@@ -65,6 +67,20 @@ class FailureJudge:
         if not before.failure:
             return self._as("not-tested", f"{self._rates(before)}, which is too rare to assign")
         return self._both_fail(baseline, before, before.failure)
+
+    def _untried(self, baseline: Record) -> Finding:
+        """A conformance case that the baseline skipped or lacks."""
+        against = self.pair.against
+        if CONFORMANCE in baseline.suites:
+            summary = f"cases fail that test what {against} lacks"
+            new = Difference("test", self.outcome.id or "", "skipped", self.failure.cause)
+            return self._as_known() or Finding("difference", summary, summary, differences=(new,))
+        return self._as_known() or self._as("not-tested", f"{against} has no conformance results")
+
+    def _as_known(self) -> Finding | None:
+        if not (why := self.outcome.known):
+            return None
+        return Finding("known-failure", why, f"a known upstream bug: {why}")
 
     def _both_fail(self, baseline: Record, before: Outcome, theirs: Failure) -> Finding:
         outcome, against = self.outcome, self.pair.against
@@ -87,7 +103,7 @@ class FailureJudge:
             return self._as("not-tested", f"{against} fails alike, so this is the machine's fault")
         if outcome.id and before.flaky and not outcome.ever_passed:
             return self._as("not-tested", f"{self._rates(before)}, which are too few to tell")
-        return self._as("still-failing", self._history())
+        return self._as_known() or self._as("still-failing", self._history())
 
     def _better(self, baseline: Record) -> Record | None:
         """An earlier result of the baseline itself that didn't have this failure."""

@@ -50,9 +50,11 @@ class Expectations:
 
     def excuse(self, record: Record) -> str | None:
         """Why a cell is expected to fail, if every failure in it is known."""
+        if record.status == "passed" and (count := len(record.failures)):
+            return f"{count} conformance case{'s fail' if count > 1 else ' fails'} by known upstream bugs"
         if record.status != "failed" or not self.known:
             return None
-        reasons = [self.explains(record, outcome) for outcome in record.failures]
+        reasons = [self.explains(record, outcome) for outcome in record.unexpected]
         return "; ".join(dict.fromkeys(filter(None, reasons))) if reasons and all(reasons) else None
 
     def disappointed(self, record: Record) -> str | None:

@@ -10,12 +10,12 @@ import msgspec
 from msgspec.structs import replace
 
 from ci_mpi import sh
-from ci_mpi.execution import audit
+from ci_mpi.execution import audit, conformance
 from ci_mpi.execution.causes import Causes
 from ci_mpi.execution.step_runner import Ran, StepRunner
 from ci_mpi.inputs.cache import digest
 from ci_mpi.recipes.plan import NOT_BUILT, PASSED
-from ci_mpi.recipes.steps import Audit, Launch, Test
+from ci_mpi.recipes.steps import Audit, Cases, Launch, Test
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.suites import parsing
 from ci_mpi.suites.measurements import measurements
@@ -52,6 +52,9 @@ class Attempt:
             ran = self.steps.run(self.step, rerun=self.rerun)
             found = audit.outcomes(ran, self.causes)
             return [self._result(outcome, name, seconds=round(ran.seconds, 3)) for name, outcome in found]
+        if isinstance(self.step, Cases):
+            found = conformance.outcomes(self._run(), self.step, self.causes)
+            return [self._result(outcome, name, seconds=round(took, 3)) for name, outcome, took in found]
         return list(self._launched(self.step) if isinstance(self.step, Launch) else self._checked())
 
     def _result(self, outcome: Outcome, name: str = "", **fields: Any) -> TestResult:
@@ -66,6 +69,11 @@ class Attempt:
             outcome = PASS if ran.exit.ok else self.causes.of(ran)
             yield self._result(outcome, attempts=attempts, seconds=round(ran.seconds / attempts, 3))
 
+    def _run(self) -> Ran:
+        only = "\n".join(name.removeprefix(f"{self.step.name}: ") for name in self.only)
+        extra = f"export {sh.assignments({'ONLY': only})}" if only else ""
+        return self.steps.run(self.step, extra, rerun=self.rerun)
+
     def _checked(self) -> Iterator[TestResult]:
         """Go by the results that a command leaves as well as by its exit status."""
         steps, step = self.steps, self.step
@@ -73,8 +81,7 @@ class Attempt:
         wanted = ("*.trs", "*.xml", "*.log", posixpath.basename(step.junit or "*.xml"))
         steps.session.download(*wanted)
         before = parsing.result_files(directory, step.junit)
-        only = "\n".join(name.removeprefix(f"{step.name}: ") for name in self.only)
-        ran = steps.run(step, f"export {sh.assignments({'ONLY': only})}" if only else "", rerun=self.rerun)
+        ran = self._run()
         steps.session.download(*wanted)
         after = parsing.result_files(directory, step.junit)
         files = [name for name, stamp in after.items() if before.get(name) != stamp]

@@ -107,7 +107,7 @@ def _with_tests(record: Record, tester: Tester) -> Examined:
     steps = tester.steps
     tests = _masked(tester.tests, list[TestResult], steps.secrets)
     failing = tuple(test for test in tests if test.failure)
-    bad = {outcome.phase for outcome in (record.build, *failing) if outcome.failure}
+    bad = {outcome.phase for outcome in (record.build, *failing) if outcome.failure and not outcome.known}
     phases = tuple(replace(phase, passed=phase.name not in bad) for phase in steps.phases.values())
     suites = tallies((suite.name for suite in steps.job.plan.suites), tests)
     return replace(record, failed_tests=failing, suites=suites, phases=phases), tests

@@ -77,7 +77,7 @@ def _source(name: str, origin: Origin, cached: Path) -> str:
 
 
 def _step(step: Step, record: Record) -> str:
-    if isinstance(step, Launch) and step.two_nodes:
+    if isinstance(step, Test) and step.two_nodes:
         return "echo '== two-nodes needs two containers, and is left out'\n"
     extra = 'export MAKEFLAGS="-j$JOBS ${MAKEFLAGS-}"\n' if isinstance(step, Make) else ""
     if isinstance(step, Launch) and record.outcome.flaky:

@@ -16,7 +16,7 @@ from ci_mpi import disk, sh
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.job import Job, secrets_of
 from ci_mpi.recipes.plan import AGENT
-from ci_mpi.recipes.steps import Launch, Step
+from ci_mpi.recipes.steps import Step, Test
 from ci_mpi.results.record import Phase
 from ci_mpi.runtimes.base import Exit, Session
 from ci_mpi.secrecy import masked
@@ -82,7 +82,7 @@ class StepRunner:
 
     @contextmanager
     def _session_for(self, step: Step) -> Iterator[Session]:
-        if not (isinstance(step, Launch) and step.two_nodes):
+        if not (isinstance(step, Test) and step.two_nodes):
             yield self.session
             return
         with self.session.two_nodes() as (first, second):

@@ -82,7 +82,9 @@ class Tester:
     def _lacking(self, test: TestResult, step: Test) -> int:
         if test.status not in ("passed", "failed"):
             return 0
-        wanted = (step.attempts if test.is_command else 1) if test.ever_passed else FAILING_ATTEMPTS
+        wanted = (
+            (step.attempts if test.is_command else 1) if test.ever_passed or test.known else FAILING_ATTEMPTS
+        )
         return max(wanted, self.quotas.get(test.id, 0)) - test.attempts
 
     def _repeat(self, suite: Suite, step: Test) -> None:

@@ -146,6 +146,7 @@ class CellSettings(Struct, frozen=True):
     run_env: dict[str, str] = {}
     launcher: str | None = None
     timeout: float | None = None
+    conformance: bool = True
     checks: tuple[Check, ...] = ()
     uses: dict[str, str] = {}  # by name, a version or an absolute path
 
@@ -218,6 +219,7 @@ class Cell(Struct, frozen=True):
     run_env: dict[str, str] = {}
     launcher: str | None = None  # sh text, in place of the recipe's
     timeout: float | None = None
+    conformance: bool = True
     uses: tuple[Package, ...] = ()
     checks: tuple[Check, ...] = ()
     downstream: tuple[Downstream, ...] = ()

@@ -137,7 +137,7 @@ class Matrix:
 
     def _cell(self, platform: str, package: Package, settings: Settings, variant: str) -> Cell:
         own = [self.mpis[package.name].spec, settings]
-        top = Settings(uses=self.spec.uses, checks=self.spec.checks)
+        top = Settings(uses=self.spec.uses, checks=self.spec.checks, conformance=self.spec.conformance)
         every = [
             top,
             self._platforms[platform],
@@ -153,6 +153,7 @@ class Matrix:
             run_env=merged.run_env,
             launcher=merged.launcher,
             timeout=merged.timeout,
+            conformance=merged.conformance,
             uses=self._stack(platform, chosen),
             checks=merged.checks,
         )

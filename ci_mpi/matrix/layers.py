@@ -31,6 +31,7 @@ def merged(layers: Sequence[Settings], base: Path) -> CellSettings:
         run_env=values.variables({k: v for layer in layers for k, v in layer.run_env.items()}),
         launcher=next((str(layer.launcher) for layer in reversed(layers) if layer.launcher), None),
         timeout=next((layer.timeout for layer in reversed(layers) if layer.timeout), None),
+        conformance=next((one.conformance for one in reversed(layers) if one.conformance is not None), True),
         checks=tuple(
             Check(values.name(key, "a check"), check.run and str(check.run), check.junit and str(check.junit))
             for key, check in checks.items()

@@ -45,7 +45,10 @@ def dependency(key: str, spec: PackageSpec, base: Path) -> Catalogue:
     spec.refuse(["nightly"], "`nightly` follows only MPIs")
     for own in spec.versions.values():
         if own.installed:
-            own.refuse(["run_env", "launcher", "timeout", "checks"], "an installed dependency has no cell")
+            own.refuse(
+                ["run_env", "launcher", "timeout", "conformance", "checks"],
+                "an installed dependency has no cell",
+            )
     return Catalogue(key, spec, base)
 
 

@@ -29,6 +29,7 @@ class Settings(BuildSettings, frozen=True, kw_only=True):
     run_env: dict[str, str] = {}
     launcher: str | None = None
     timeout: float | None = None
+    conformance: bool | None = None
     uses: dict[str, str] = field(default={}, name="with")
     checks: dict[str, CheckSpec] = {}
 
@@ -183,6 +184,7 @@ class MatrixSpec(Section, frozen=True, kw_only=True):
     extra: tuple[ExtraSpec, ...] = ()
     uses: dict[str, str] = field(default={}, name="with")
     checks: dict[str, CheckSpec] = {}
+    conformance: bool | None = None
     dependencies: dict[str, PackageSpec] = {}
     downstream: dict[str, DownstreamSpec] = {}
     known: tuple[Known, ...] = ()

@@ -31,12 +31,17 @@ class Source:
 @cache
 def source(*, device: bool = False) -> Source:
     chapters = sorted({path.name for path in DIRECTORY.glob("*.c")} - {*_FIRST, _LAST, _DEVICE})
-    definitions, cases = [_HEAD], {}
+    definitions = [_HEAD]
+    cases: dict[str, frozenset[str]] = {}
     conditional: set[str] = set()
     for file in (*_FIRST, *chapters, *([_DEVICE] if device else []), _LAST):
         if file == _LAST:
-            rows = "".join(f'#if HAS_case_{c}\n{{"{c}", case_{c}}},\n#else\n{{"{c}"}},\n#endif\n' for c in cases)
-            definitions.append(f"static struct {{ const char *name; void (*body)(void); }} cases[] = {{\n{rows}}};\n")
+            rows = "".join(
+                f'#if HAS_case_{c}\n{{"{c}", case_{c}}},\n#else\n{{"{c}"}},\n#endif\n' for c in cases
+            )
+            definitions.append(
+                f"static struct {{ const char *name; void (*body)(void); }} cases[] = {{\n{rows}}};\n"
+            )
         for written in re.split(r"\n\n(?=\S)", (DIRECTORY / file).read_text()):
             for text in _forms(written):
                 if case := _CASE.search(text):
@@ -58,7 +63,12 @@ def _forms(text: str) -> Iterator[str]:
         for function in re.findall(r"FORM\(MPI_(\w+),", text):
             name = spelling.format(function).capitalize()
             form = form.replace(f"FORM(MPI_{function},", f"{macro}(MPI_{name},")
-        yield _CASE.sub(f"CASE({spelling.format(chr(92) + 'g<1>')}, \\2)", form)
+        # The last two share their algorithms with the first two, so one number of ranks will do.
+        groups = "many" if spelling.startswith("{}_") else r"\2"
+        yield _CASE.sub("CASE(" + spelling.format(r"\1") + f", {groups})", form)
+        if not spelling.startswith("{}_") and "TRIALS(" in text and (case := _CASE.search(text)):
+            name = spelling.format(case[1])  # trials.c goes by the suffix
+            yield f"CASE({name}_alone, local) {{ case_{name}(); }}"
 
 
 def _guarded(text: str, conditional: set[str]) -> str:

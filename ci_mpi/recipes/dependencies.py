@@ -16,6 +16,7 @@ def dependency_cell(cell: Cell, package: Package) -> Cell:
         uses=uses,
         run_env=own.run_env,
         launcher=own.launcher,
+        conformance=own.conformance and cell.conformance,
         timeout=own.timeout or cell.timeout,
         checks=own.checks,
         force=cell.force,

@@ -114,11 +114,15 @@ def launcher(cell: Cell) -> str | None:
     return own and next(filter(None, chosen))
 
 
+def launch_function(cell: Cell) -> str:
+    command = launcher(cell) or ""
+    # In a downstream project PREFIX is that project's.
+    return (_SRUN if command.startswith("srun") else "") + f'launch() (PREFIX=$MPI_HOME; {command} "$@")\n'
+
+
 def for_running(cell: Cell) -> str:
     """What follows `for_building` once the package is installed."""
     text = search_paths("PREFIX") + recipe_exports(option.run_env for option in options(cell.package, cell))
-    if command := launcher(cell):
-        text += _SRUN if command.startswith("srun") else ""
-        # In a downstream project PREFIX is that project's.
-        text += f'export MPI_HOME="$PREFIX"\nlaunch() (PREFIX=$MPI_HOME; {command} "$@")\n'
+    if launcher(cell):
+        text += f'export MPI_HOME="$PREFIX"\n{launch_function(cell)}'
     return text + compilers.sanitizing_runs(cell.package) + exports(cell.run_env, placeholders(cell))

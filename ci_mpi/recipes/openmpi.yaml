@@ -48,6 +48,11 @@ options:
     verify: |
       hidden=$(launch -n 1 env | sed -n 's/^OMPI_MCA_mca_base_component_path=//p' | grep -vF "$PREFIX" || :)
       [ -z "$hidden" ] || { echo "ci-mpi verify: the launcher hides Open MPI's plug-ins behind $hidden"; exit 1; }
+  - conformance:
+      name: tcp
+      setup: |
+        "$PREFIX/bin/ompi_info" --parsable | grep -q '^mca:btl:tcp:' &&
+          export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=127.0.0.1/8
   - {conda: true, run_env: {OMPI_CC: "${CC:-cc}", OMPI_CXX: "${CXX:-c++}"}}
 launcher: '"$PREFIX/bin/mpiexec" --allow-run-as-root'
 two_nodes: --host node1,node2 --map-by node:OVERSUBSCRIBE --mca plm_rsh_agent "$AGENT" --mca plm_ssh_agent "$AGENT"

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Check, Downstream, Package
-from ci_mpi.recipes import audits, compilers, environment, needs
+from ci_mpi.recipes import audits, compilers, conformance, environment, needs
 from ci_mpi.recipes.environment import variable
 from ci_mpi.recipes.packaging import Packager
 from ci_mpi.recipes.recipe import Recipe, Run, load
@@ -72,6 +72,8 @@ def plan(cell: Cell, setup: Sequence[str]) -> Plan:
     after = before + environment.for_running(cell)
     suites = [Suite(SMOKE, tuple(_smoke_tests(cell, recipe, after)), gates=True)] if recipe.launcher else []
     suites.append(audits.soundness(cell.package, after))
+    if recipe.launcher and cell.conformance:
+        suites.append(conformance.suite(cell, recipe, after, _agent()))
     packager = Packager(cell, before, _building, _smoke("."))
     for check in cell.checks:
         if packaging := not (check.run or check.name in recipe.checks) and recipe.packaging.get(check.name):
@@ -190,13 +192,17 @@ def _smoke_tests(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Launch]:
         )
 
 
+def _agent() -> str:
+    return sh.here_document(AGENT, program("agent.sh")) + f"AGENT={AGENT}\nchmod +x {AGENT}\n"
+
+
 def _check(check: Check, recipe: Recipe, prelude: str) -> Test:
     name = check.name
     if command := check.run or recipe.checks.get(name):
         return Test(phase=name, prelude=prelude + 'cd "$BUILD"\n', command=command, junit=check.junit)
     prelude, command = prelude + _smoke(), f"smoke {name} 2"
     if name == TWO_NODES:
-        prelude += sh.here_document(AGENT, program("agent.sh")) + f"AGENT={AGENT}\nchmod +x {AGENT}\n"
+        prelude += _agent()
         command += f" {recipe.two_nodes or ''}"
     return Launch(phase=name, prelude=prelude, command=command, binding=name, two_nodes=name == TWO_NODES)
 

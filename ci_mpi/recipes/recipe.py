@@ -3,7 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import field
@@ -24,6 +24,29 @@ class NeedSpec(Section, frozen=True, kw_only=True):
     @classmethod
     def shorthand(cls) -> str:
         return "apt"
+
+
+class Mode(Section, frozen=True, kw_only=True):
+    """A way to run conformance cases, such as over one transport."""
+
+    name: str
+    ranks: Annotated[int, msgspec.Meta(ge=2, le=8)] = 3
+    cases: tuple[str, ...] = ("pair", "collective")  # groups, or single cases
+    setup: str = ":"  # sh. If it fails, this build can't be run that way
+    launch: str = ""  # the launcher's options, as sh
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}-np{self.ranks}".lstrip("-")
+
+
+class KnownBug(Section, frozen=True, kw_only=True):
+    """Conformance cases that some releases fail."""
+
+    cases: tuple[str, ...]  # globs of `CASE` or `MODE: CASE`
+    reason: str
+    since: str = "0"
+    fixed: str | None = None
 
 
 class Option(Section, frozen=True, kw_only=True):
@@ -48,6 +71,7 @@ class Option(Section, frozen=True, kw_only=True):
     run_env: dict[str, str] = {}
     launcher: str | None = None
     verify: str | None = None  # a command that must succeed after install
+    conformance: Mode | None = None
     skip: str | None = None
     needs: dict[str, NeedSpec] = {}
     flags: dict[str, str] = {}  # added to variables such as FFLAGS, whatever the matrix sets them to
@@ -147,6 +171,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     packaging: dict[str, Packaging] = {}
     pkg_config: tuple[str, ...] = ()  # globs of the modules with which a C program can call MPI
     relocation: tuple[str, ...] = ()  # variables that tell a moved install where it is
+    known_bugs: tuple[KnownBug, ...] = ()
     runs: tuple[Run, ...] = ()
 
     def sources(self, package: Package) -> tuple[Source, ...]:
@@ -181,6 +206,8 @@ def load(name: str, extended_by: tuple[str, ...] = ()) -> Recipe:
         for key in option.needs:
             if not re.fullmatch(r"\w[\w.+/|-]*", key):
                 document.reject(key, f"'{key}' is no program or header")
+    for mode in filter(None, (option.conformance for option in recipe.options)):
+        values.name(mode.name, "a mode")
     patterns = [pattern for o in recipe.options for pattern in (o.flag, o.no_flag)]
     for pattern in filter(None, patterns + [run.expect for run in recipe.runs]):
         try:

@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from ci_mpi.recipes.recipe import KnownBug
+
 SMOKE = "smoke"  # the suite, and its phase
 SOUNDNESS = "soundness"
+CONFORMANCE = "conformance"  # the built-in suite, and its phase
 BUILD_SECONDS, RUN_SECONDS = 4 * 3600, 300
 
 
@@ -72,6 +75,7 @@ class Test(Step):
     expect: str | None = None  # a pattern that its output must match
     strict: bool = False  # a program that refuses one of its options has failed, though it exits with 0
     attempts: int = 1  # even if it passes
+    two_nodes: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +84,14 @@ class Launch(Test):
 
     binding: str
     seconds: float = RUN_SECONDS
-    two_nodes: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cases(Test):
+    """Runs cases of the built-in conformance suite."""
+
+    seconds: float = 3 * RUN_SECONDS  # the program itself ends a case that hangs
+    known_bugs: tuple[KnownBug, ...] = ()
 
 
 class Audit(Test):

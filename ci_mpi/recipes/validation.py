@@ -19,7 +19,7 @@ from ci_mpi.recipes.steps import SOUNDNESS
 DEVICE_BUFFERS, TWO_NODES = "device-buffers", "two-nodes"
 # How host_config.h states a limit, and how far that number is beyond the newest version that it takes.
 _NVCC_LIMITS = {"gcc": (rb"#if __GNUC__ > (\d+)", 0), "clang": (rb"#if \(__clang_major__ >= (\d+)\)", 1)}
-PHASES = ("fetch", "prepare", "autogen", "configure", "make", "install", "verify", "smoke")
+PHASES = ("fetch", "prepare", "autogen", "configure", "make", "install", "verify", "smoke", "conformance")
 
 
 def vetted(cells: Iterable[Cell], *, force: bool = False) -> list[Cell]:

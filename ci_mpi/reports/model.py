@@ -75,7 +75,7 @@ class Report:
     def kind_of_failed_test(self, cell: ReportedCell, test: TestResult) -> str:
         own, failure = self._findings_by_test.get((cell, test.id), []), test.failure
         kind = next((finding.kind for finding in own if finding.tone != "good"), cell.kind)
-        if kind in NO_GO and failure and not own:
+        if (test.known or kind in NO_GO) and failure and not own:
             return "known"  # a comparison names every failed test that the matrix doesn't excuse
         return "error" if kind == "failed" and failure and failure.machinery else kind
 

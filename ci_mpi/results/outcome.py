@@ -23,6 +23,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     log: str | None = None  # the output that shows the failure, beside the record
     rules: str | None = None  # digest of the rules that read the failure from that log; "" if not known
     suspects_machine: bool = False  # the log's words blame the machine, and nothing else does
+    known: str | None = None  # the upstream bug that the recipe expects here
     run: str | None = None  # the result that holds the log, where that is an earlier one
 
     @property

@@ -120,9 +120,14 @@ class Record(Provenance, frozen=True, kw_only=True):
         return (self.build, *self.failed_tests) if self.build.failure else self.failed_tests
 
     @property
+    def unexpected(self) -> tuple[Outcome, ...]:
+        """Its failures but for known upstream bugs, which don't fail a cell. A comparison sees them all."""
+        return tuple(one for one in self.failures if not one.known)
+
+    @property
     def outcome(self) -> Outcome:
         """What speaks for the whole cell. The software's own fault outranks the machinery's."""
-        failures = self.failures
+        failures = self.unexpected
         return next((one for one in failures if one.status == "failed"), (*failures, self.build)[0])
 
     @property

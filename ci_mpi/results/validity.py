@@ -82,7 +82,7 @@ def reusable(cell: Cell, history: History, today: Today, policy: Policy, store: 
     if history.gap or not (last and policy.is_recent(cell, last.built) and store.is_whole(last)):
         return None
     doubtful = any(one.status == "error" or one.suspects_machine for one in last.failures)
-    tries_again = last.failures and (doubtful or not policy.reuse_failures)
+    tries_again = last.unexpected and (doubtful or not policy.reuse_failures)
     return None if tries_again and (last.first_run or last.run) < policy.began else last
 
 
@@ -116,6 +116,7 @@ def settings_hash(cell: Cell) -> str:
         settings.append([cell.compiler])
     if platform.limits != Limits():
         settings.append([platform.limits])
+    settings += [] if cell.conformance else [["no conformance"]]
     return digest(msgspec.json.encode(settings).decode())[:16]
 
 

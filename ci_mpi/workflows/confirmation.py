@@ -88,7 +88,7 @@ class Confirmation:
         if not (new and old and new.is_real and old.is_real) or new.built == old.built:
             return []
         # A baseline that has stopped passing casts doubt on a candidate's stored pass.
-        is_suspect = change.kind == "fixed" and any(r.id == old.id and not r.failures for r in pair.earlier)
+        is_suspect = change.kind == "fixed" and any(r.id == old.id and not r.unexpected for r in pair.earlier)
         is_in_doubt = change.kind in NO_GO or (
             change.kind == "not-tested" and (change.differences or change.test)
         )
@@ -105,7 +105,7 @@ class Confirmation:
         if not (mine and theirs and theirs.ever_passed):
             return
         flaky = mine.flaky or theirs.flaky
-        for side in (new, old) if flaky else (old,):
+        for side in (new, old) if flaky or mine.known else (old,):
             attempts = rates.FLAKY_ATTEMPTS if flaky else rates.STEADY_ATTEMPTS
             if side.newest.is_real and short_of(side.newest, {test: attempts}, side.store):
                 yield side.newest, test, attempts

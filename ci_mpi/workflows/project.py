@@ -87,7 +87,7 @@ class Project:
             raise UsageError(f"'{pattern}' matches {len(ids)} cells. Name one: {', '.join(ids[:5])}")
         newest = max(found, key=lambda record: (record.machine == this_machine(), record.run))
         # Where a later try has passed, it is the failure that there is something to learn from.
-        return next((r for r in reversed(Evidence.of(newest, self.store).tries) if r.failures), newest)
+        return next((r for r in reversed(Evidence.of(newest, self.store).tries) if r.unexpected), newest)
 
     def status(self, record: Record, *, reused: bool = False) -> CellStatus:
         """Where a cell stands, by this result and all the evidence before it."""

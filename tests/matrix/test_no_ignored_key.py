@@ -114,7 +114,7 @@ PLACES = dict(places(SCHEMA, MATRIX))
 def samples(key):
     return (
         [True, False]
-        if key in ("gpu", "autogen", "bundled", "force", "measure")
+        if key in ("gpu", "autogen", "bundled", "force", "conformance", "measure")
         else [SAMPLES.get(key, "other")]
     )
 

@@ -13,7 +13,18 @@ from ci_mpi.reports.model import Report
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.results.record import Record
 
-_TEST_KEYS = ("status", "failure", "flaky", "phase", "suite", "name", "seconds", "attempts", "failures")
+_TEST_KEYS = (
+    "status",
+    "failure",
+    "flaky",
+    "phase",
+    "suite",
+    "name",
+    "seconds",
+    "attempts",
+    "failures",
+    "known",
+)
 _ESCAPED = re.compile(r"[^\x00-\x7e]|(?<=##)\[")  # controls among them, and GitHub's marker for a command
 
 

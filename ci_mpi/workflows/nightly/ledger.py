@@ -65,7 +65,7 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
             key=record.key,
             reused=reused,
             built=record.status == "passed" or bool(record.inventory),
-            flaky=any(one.flaky for one in record.failures),
+            flaky=any(one.flaky for one in record.unexpected),
             seconds=round(record.seconds, 2),
             signatures=tuple(dict.fromkeys(failure.signature for failure in failures)),
         )

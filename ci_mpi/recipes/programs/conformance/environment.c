@@ -34,3 +34,12 @@ static void after_finalize(void)
     FLAG(flag, 1, MPI_Finalized(&flag));
     FLAG(flag, 1, MPI_Initialized(&flag));
 }
+
+/* Known bugs go by this, whatever the matrix calls the version. */
+static void tell_version(void)
+{
+    char text[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length;
+    if (!world_rank && !MPI_Get_library_version(text, &length))
+        say("library", "%.40s", text);
+}

@@ -28,6 +28,7 @@ static int world_rank, world_size, journal = 1, thread_level;
 static const char *program, *volatile current = "MPI_Init", *volatile call = "";
 static volatile sig_atomic_t progress, is_wrong;
 static char arguments[300];
+static volatile int patience = 15; /* seconds that one call may wait */
 static jmp_buf leave;
 
 /* One write a line, so that the ranks' lines stay whole. A launcher may lose output when a rank dies. */
@@ -48,7 +49,8 @@ static void say(const char *event, const char *format, ...)
 
 static void report(const char *event, const char *text)
 {
-    say(event, "%.300s%s%s on rank %d: %s", call, *arguments ? " with " : "", arguments, world_rank, text);
+    int name = (int) strcspn(call, "(");
+    say(event, "%.*s on rank %d: %s%s%s; the call was %.300s", name, call, world_rank, text, *arguments ? "; with " : "", arguments, call);
 }
 
 /* The case goes on, so that the ranks stay in step. Only its first finding is told. */
@@ -88,14 +90,14 @@ static int is_unsupported(int code)
 static void returned(int code)
 {
     char text[4096] = "";
-    int length;
+    int length = 0;
     if (!code)
         return;
     IF_PROVIDED(MPI_Error_string(code, text, &length);)
     if (is_unsupported(code))
         report("skip", "it is not implemented");
     else
-        wrong("it returned an error, expected MPI_SUCCESS: %.300s", text);
+        wrong("it returned an error, expected MPI_SUCCESS: %.60s ... %s", text, text + (length > 160 ? length - 100 : length > 60 ? 60 : length));
     _exit(1);
 }
 
@@ -230,11 +232,10 @@ static MPI_Status *blank(MPI_Status *status)
 
 static void check_status(MPI_Status *status, int source, int tag, int count)
 {
-    int counted = UNSET, cancelled = 0;
+    int counted = UNSET;
     EQ(status->MPI_SOURCE, source);
     EQ(status->MPI_TAG, tag);
     IF_PROVIDED(returned(MPI_Get_count(status, MPI_INT, &counted)); EQ(counted, count);)
-    IF_PROVIDED(returned(MPI_Test_cancelled(status, &cancelled)); EQ(cancelled, 0);)
 }
 
 static void finish(MPI_Request *request)

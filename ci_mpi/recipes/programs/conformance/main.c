@@ -1,6 +1,6 @@
 /* Usage: conformance JOURNAL RANKS CASE...  The journal is a file to append to, or "-". */
 
-enum { TICK_MICROSECONDS = 100, HANG_CPU_SECONDS = 4, HANG_SECONDS = 40 };
+enum { TICK_MICROSECONDS = 100, HANG_CPU_SECONDS = 4 };
 static struct sigaction earlier[32];
 
 static double seconds(clockid_t clock)
@@ -24,13 +24,13 @@ static void tick(int number)
         cpu = seconds(CLOCK_PROCESS_CPUTIME_ID), wall = seconds(CLOCK_MONOTONIC);
     if (stuck > 256 && stuck % 256 == 0
         && (seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu > (is_wrong ? 1 : HANG_CPU_SECONDS)
-            || seconds(CLOCK_MONOTONIC) - wall > HANG_SECONDS)) {
+            || seconds(CLOCK_MONOTONIC) - wall > patience)) {
         report("hang", "it never returned");
         _exit(1);
     }
-    if (stuck && getenv("NAP")) nanosleep(&nap, NULL);
-    if (stuck && getenv("YIELD")) sched_yield();
-    set_timer(getenv("TICK") ? atoi(getenv("TICK")) : TICK_MICROSECONDS);
+    if (stuck)
+        nanosleep(&nap, NULL);
+    set_timer(TICK_MICROSECONDS);
     errno = saved;
 }
 
@@ -67,6 +67,7 @@ static void run(const char *name)
     if (!cases[found].body)
         return;
     meet(); /* nobody can die in this case before the journal names it */
+    patience = 15;
     began = seconds(CLOCK_MONOTONIC);
     for (seed = 0; *name; name++)
         seed = seed * 31 + *name;
@@ -100,6 +101,7 @@ int main(int argc, char **argv)
     EQ(size, ranks);
     if (is_wrong)
         return 1;
+    IF_PROVIDED(tell_version();)
     handle(SIGALRM, tick);
     EACH(i, 5)
         handle(INTS(SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT)[i], died);

@@ -1,33 +1,11 @@
-# conformance_build: compile the cases that this MPI has all the names for.
-conformance_build() {
-  names() { tr -cs 'A-Za-z0-9_' '\n' | grep '^MPI_' | sort -u; }
-  cat part*.c >conformance.c
-  # Functions, types and enumerators show in the preprocessor's output, and macros are asked for.
-  { echo '#include <mpi.h>'; names <conformance.c | sed 's/.*/#ifdef &@"&"@#endif/' | tr @ '\n'; } >probe.c
-  "$PREFIX/bin/mpicc" -E probe.c >probe.i
-  names <probe.i >provided
-  compile() {
-    sed 's/.*/#define HAS_& 1/' provided >provided.h
-    "$PREFIX/bin/mpicc" -std=gnu99 -w -o conformance conformance.c -lpthread "$@"
-  }
-  compile "$@" 2>errors && return
-  # A header may declare what the library was built without. The cases that use it are skipped.
-  grep -iE 'undefined|unresolved|referenced from' errors | tr -cs 'A-Za-z0-9_' '\n' | sed 's/^_//' | names >unbuilt
-  [ -s unbuilt ] || { cat errors; return 1; }
-  sed 's/^/ci-mpi conformance: the library lacks /' unbuilt
-  grep -vxFf unbuilt provided >built
-  mv built provided
-  compile "$@"
-}
-
 # conformance PROGRAM RANKS CASE...: run cases. When a launch dies in one, the next launch goes on after it.
 conformance() {
-  program=$1 ranks=$2 journal=$TMPDIR/conformance.journal deaths=0 hangs=0
+  cases=$1 ranks=$2 journal=$TMPDIR/conformance.journal deaths=0 hangs=0
   shift 2
   while :; do
     : >"$journal"
     status=0
-    eval "launch ${LAUNCH_OPTIONS-}" '-n "$ranks" "$program" "$journal" "$ranks" "$@"' || status=$?
+    eval "launch ${LAUNCH_OPTIONS-}" '-n "$ranks" "$cases" "$journal" "$ranks" "$@"' || status=$?
     cat "$journal"
     last=$(sed -n 's/^ci-mpi conformance: begin \([^ ]*\).*/\1/p' "$journal" | tail -n 1)
     if [ "$status" = 0 ] && grep -q ': end MPI_Finalize' "$journal"; then return; fi
@@ -43,4 +21,19 @@ conformance() {
       return 1
     fi
   done
+}
+
+conformance_unavailable() {
+  echo "ci-mpi conformance: unavailable in this build"
+  exit 0
+}
+
+# conformance_fortran BINDING: fails if the smoke test found no such binding.
+conformance_fortran() {
+  [ -x "$WORK/smoke/smoke-$1" ] || return
+  program=$PWD/conformance-$1 wrapper=$PREFIX/bin/mpifort
+  [ -x "$wrapper" ] || wrapper=$PREFIX/bin/mpif90
+  [ ! -x "$program" ] || return 0
+  sed "s/![a-z0-9.,-]*$1,[a-z0-9.,-]* //" conformance.f90 >binding.f90
+  "$wrapper" -o "$program" binding.f90 || exit
 }

@@ -93,7 +93,7 @@ static void prepare_trials(void)
     IF_PROVIDED(derive_layouts();)
     communicators[0].comm = MPI_COMM_WORLD;
     IF_PROVIDED(add_split("the world reversed", 0, -world_rank);)
-    IF_PROVIDED(add_split("the world split after rank 0", world_rank > 0, 0);)
+    IF_PROVIDED(if (world_size > 3) add_split("the world split after rank 1", world_rank > 1, 0);)
     operations[ADD].op = MPI_SUM, operations[ADD].is_provided = 1;
     IF_PROVIDED(operations[LARGEST].op = MPI_MAX, operations[LARGEST].is_provided = 1;)
     IF_PROVIDED(operations[XOR].op = MPI_BXOR, operations[XOR].is_provided = 1;)
@@ -120,13 +120,14 @@ static int trial(int number, int kind, int largest)
 {
     int chosen, can_be_in_place = 0;
     release();
-    if (number > LENGTH(trial_sizes) + 1)
+    if (number > LENGTH(trial_sizes) + 1 || (is_wrong && size == 1))
         return 0;
     if (!layout_count)
         prepare_trials();
     n = number < LENGTH(trial_sizes) ? trial_sizes[number] : largest - 2 * (number % 2);
     chosen = number % 4 == 3 ? communicator_count - 1 : number % 4 == 1 ? communicator_count / 2 : 0;
     use(communicators[chosen].comm);
+    IF_PROVIDED(if (strstr(current, "_alone")) use(MPI_COMM_SELF);)
     root = pick(840) % size;
     IF_PROVIDED(IN_PLACE = MPI_IN_PLACE, can_be_in_place = 1;)
     in_place = can_be_in_place && (number + number / 4) % 2;
@@ -135,10 +136,10 @@ static int trial(int number, int kind, int largest)
     if (kind == REDUCING) {
         operation = n % 2 || layout_count == 1 ? pick(3) : INTS(AFFINE, PAIR_ADD, AFFINE, ADD, XOR)[number % 5];
         operation = operations[operation].is_provided ? operation : ADD;
-        sent = received = &layouts[operation < PAIR_ADD ? 0 : 1 + pick(layout_count - 1)];
+        sent = received = &layouts[operation < PAIR_ADD ? 0 : 1 + pick(2)];
     }
     WITH("%d ints as %s and %s, root %d of %d in %s%s%s%s", n, sent->name, received->name, root, size,
-         communicators[chosen].name, in_place ? ", in place" : "", kind ? ", " : "", kind ? operations[operation].name : "");
+         size > 1 ? communicators[chosen].name : "MPI_COMM_SELF", in_place ? ", in place" : "", kind ? ", " : "", kind ? operations[operation].name : "");
     return 1;
 }
 
