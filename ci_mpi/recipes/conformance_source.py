@@ -68,7 +68,7 @@ def _forms(text: str) -> Iterator[str]:
         yield _CASE.sub("CASE(" + spelling.format(r"\1") + f", {groups})", form)
         if not spelling.startswith("{}_") and "TRIALS(" in text and (case := _CASE.search(text)):
             name = spelling.format(case[1])  # trials.c goes by the suffix
-            yield f"CASE({name}_alone, local) {{ case_{name}(); }}"
+            yield f"CASE({name}_alone, local) {{ use(MPI_COMM_SELF), case_{name}(); }}"
 
 
 def _guarded(text: str, conditional: set[str]) -> str:

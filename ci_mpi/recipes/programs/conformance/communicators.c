@@ -192,7 +192,7 @@ static void check_apart(MPI_Comm *copies, int count)
     OK(MPI_Waitall(count, requests, MPI_STATUSES_IGNORE));
 }
 
-CASE(comm_dup, pair)
+CASE(comm_dup, local)
 {
     MPI_Comm copies[70], own[3];
     EACH(i, rank % 3) /* so that the ranks have different contexts free */
@@ -348,10 +348,10 @@ CASE(intercomm_create_and_merge, many)
     }
 }
 
-CASE(intercomm_split_and_create, many)
+static void narrow_sides(int is_split)
 {
     MPI_Comm inter = bridge(2), made;
-    EACH(number, 8) {
+    for (int number = is_split; number < 10; number += 2) {
         int colours[MOST], sides[2][MOST], counts[2] = {0, 0}, own[MOST], found;
         MPI_Group group;
         EACH(r, size)
@@ -375,6 +375,10 @@ CASE(intercomm_split_and_create, many)
     }
     OK(MPI_Comm_free(&inter));
 }
+
+CASE(intercomm_split, many) { narrow_sides(1); }
+
+CASE(intercomm_comm_create, many) { narrow_sides(0); }
 
 CASE(comm_from_groups, many)
 {
