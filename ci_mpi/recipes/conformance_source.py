@@ -10,7 +10,12 @@ from functools import cache
 from pathlib import Path
 
 DIRECTORY = Path(__file__).parent / "programs" / "conformance"
-_FIRST, _LAST, _DEVICE = ("harness.c", "trials.c"), "main.c", "device.c"
+# A chapter may use what those before it define.
+_CHAPTERS = (
+    *("harness", "trials", "point_to_point", "requests", "collectives", "datatypes", "datatypes_special"),
+    *("operations", "communicators", "intercollectives", "topologies", "attributes", "one_sided", "files"),
+    *("errors", "threads", "environment"),
+)
 _CASE = re.compile(r"^CASE\((\w+), ([\w ]+)\)", re.M)
 _OPTIONAL = re.compile(r"^ *IF_PROVIDED\((.*)\)$", re.M)
 _DEFINED = re.compile(r"^(?:#define |static [^(=\n]*?)(\w+)(?:[(;]|\[\w*\]| =)", re.M)
@@ -30,19 +35,18 @@ class Source:
 
 @cache
 def source(*, device: bool = False) -> Source:
-    chapters = sorted({path.name for path in DIRECTORY.glob("*.c")} - {*_FIRST, _LAST, _DEVICE})
     definitions = [_HEAD]
     cases: dict[str, frozenset[str]] = {}
     conditional: set[str] = set()
-    for file in (*_FIRST, *chapters, *([_DEVICE] if device else []), _LAST):
-        if file == _LAST:
+    for file in (*_CHAPTERS, *(["device"] if device else []), "main"):
+        if file == "main":
             rows = "".join(
                 f'#if HAS_case_{c}\n{{"{c}", case_{c}}},\n#else\n{{"{c}"}},\n#endif\n' for c in cases
             )
             definitions.append(
                 f"static struct {{ const char *name; void (*body)(void); }} cases[] = {{\n{rows}}};\n"
             )
-        for written in re.split(r"\n\n(?=\S)", (DIRECTORY / file).read_text()):
+        for written in re.split(r"\n\n(?=\S)", (DIRECTORY / f"{file}.c").read_text()):
             for text in _forms(written):
                 if case := _CASE.search(text):
                     cases[case[1]] = frozenset(case[2].split())

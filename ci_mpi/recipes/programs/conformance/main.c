@@ -43,6 +43,13 @@ static void died(int number)
     raise(number);
 }
 
+/* An MPI's failed assertion may end the process so. */
+static void exited(void)
+{
+    if (strcmp(current, "MPI_Finalize"))
+        report("crash", "it ended the process");
+}
+
 static void handle(int number, void (*handler)(int))
 {
     struct sigaction action;
@@ -59,7 +66,7 @@ static void run(const char *name)
     for (found = 0; strcmp(cases[found].name, name); found++)
         if (found + 1 == LENGTH(cases)) {
             fprintf(stderr, "There is no case %s.\n", name);
-            exit(2);
+            _exit(2);
         }
     current = name;
     if (!world_rank)
@@ -91,6 +98,10 @@ int main(int argc, char **argv)
     allow_ticks(SIG_BLOCK); /* the MPI's own threads inherit this */
     IF_PROVIDED(EACH(i, argc) if (!strncmp(argv[i], "threads_", 8)) wanted = MPI_THREAD_MULTIPLE;)
     IF_PROVIDED(before_init();)
+#if HAS_open_device
+    if (!strncmp(argv[argc - 1], "device_", 7))
+        open_device();
+#endif
     IF_PROVIDED(if (wanted != -1) OK(MPI_Init_thread(&argc, &argv, wanted, &thread_level)), is_started = 1;)
     if (!is_started)
         OK(MPI_Init(&argc, &argv));
@@ -105,6 +116,7 @@ int main(int argc, char **argv)
     handle(SIGALRM, tick);
     EACH(i, 5)
         handle(INTS(SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT)[i], died);
+    atexit(exited);
     allow_ticks(SIG_UNBLOCK);
     set_timer(TICK_MICROSECONDS);
     for (int i = 3; i < argc; i++)
