@@ -146,7 +146,9 @@ class Builder:
             shutil.copytree(root / "logs", logs)
             steps = StepRunner(job, session, logs, self.observer, built.install.phases)
             record, tests = examine(built, steps, self.cores, options)
-        if record.objects_reused and any(one.status == "failed" and not one.flaky for one in record.unexpected):
+        if record.objects_reused and any(
+            one.status == "failed" and not one.flaky for one in record.unexpected
+        ):
             disk.remove(logs)
             return None
         script = repro.script(job, record).encode(errors="surrogateescape")

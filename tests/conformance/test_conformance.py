@@ -1,9 +1,11 @@
 """The built-in suite, on a tiny MPI that gains functions, sound and broken."""
 
-import pytest
-
 ON = "conformance: true"
-DECLARED = ("mpi.h", "int MPI_Finalize(void);", "int MPI_Finalize(void);\nint MPI_Bcast(void *, int, int, int, int);")
+DECLARED = (
+    "mpi.h",
+    "int MPI_Finalize(void);",
+    "int MPI_Finalize(void);\nint MPI_Bcast(void *, int, int, int, int);",
+)
 BCAST = """
 int MPI_Bcast(void *data, int count, int type, int root, int comm)
 {

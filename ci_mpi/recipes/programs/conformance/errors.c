@@ -15,7 +15,7 @@ static void on_file_error(MPI_File *object, int *code, ...) { handled++, handled
     OK(set(object, kept = handler)); \
     OK(MPI_Errhandler_free(&handler)), TRUE(handler == MPI_ERRHANDLER_NULL); \
     OK(get(object, &found)), TRUE(found == kept), OK(MPI_Errhandler_free(&found)); \
-    GIVES(handled, UNSET + 1, invoke(object, MPI_ERR_OTHER)), IS_CLASS(handled_code, MPI_ERR_OTHER);
+    GIVES(handled, UNSET + 1, invoke(object, MPI_ERR_OTHER)), check_class(handled_code, MPI_ERR_OTHER);
 
 CASE(comm_error_handler, local)
 {
@@ -24,7 +24,7 @@ CASE(comm_error_handler, local)
     TRY_HANDLER(object, on_comm_error, MPI_Comm_create_errhandler, MPI_Comm_set_errhandler, MPI_Comm_get_errhandler, MPI_Comm_call_errhandler)
     EACH(is_split, 2) {
         if (is_split) OK(MPI_Comm_split(object, 0, 0, &child)); else OK(MPI_Comm_dup(object, &child));
-        GIVES(handled, UNSET + 1, MPI_Comm_call_errhandler(child, MPI_ERR_TAG)), IS_CLASS(handled_code, MPI_ERR_TAG);
+        GIVES(handled, UNSET + 1, MPI_Comm_call_errhandler(child, MPI_ERR_TAG)), check_class(handled_code, MPI_ERR_TAG);
         OK(MPI_Comm_free(&child));
     }
     handled = 0;
@@ -74,8 +74,8 @@ CASE(truncation, local)
             do call = "MPI_Testall", code = MPI_Testall(2, requests, &flag, statuses); while (!code && !flag);
         else
             do call = "MPI_Waitsome", code = MPI_Waitsome(2, requests, &count, indices, statuses); while (!code && count != MPI_UNDEFINED);
-        IS_CLASS(code, MPI_ERR_IN_STATUS);
-        IS_CLASS(statuses[how == 2 && count > 0 ? count - 1 : 1].MPI_ERROR, MPI_ERR_TRUNCATE);
+        check_class(code, MPI_ERR_IN_STATUS);
+        check_class(statuses[how == 2 && count > 0 ? count - 1 : 1].MPI_ERROR, MPI_ERR_TRUNCATE);
         if (how < 2)
             TRUE(statuses[0].MPI_ERROR == MPI_SUCCESS || statuses[0].MPI_ERROR == MPI_ERR_PENDING);
         finish(&requests[0]);

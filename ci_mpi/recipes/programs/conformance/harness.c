@@ -220,9 +220,14 @@ static int sum_of(int mine)
 
 static void meet(void) { sum_of(0); }
 
-#define IS_CLASS(code, expected) do { int class_ = UNSET; MPI_Error_class(code, &class_); equal("the error class", class_, expected); } while (0)
+static void check_class(int code, int expected)
+{
+    int error_class = UNSET;
+    MPI_Error_class(code, &error_class);
+    EQ(error_class, expected);
+}
 
-#define FAILS(expected, ...) do { int code_ = (call = #__VA_ARGS__, __VA_ARGS__); IS_CLASS(code_, expected); } while (0)
+#define FAILS(expected, ...) (call = #__VA_ARGS__, check_class(__VA_ARGS__, expected))
 
 static MPI_Status *blank(MPI_Status *status)
 {
