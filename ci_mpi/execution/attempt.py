@@ -53,8 +53,8 @@ class Attempt:
             found = audit.outcomes(ran, self.causes)
             return [self._result(outcome, name, seconds=round(ran.seconds, 3)) for name, outcome in found]
         if isinstance(self.step, Cases):
-            found = conformance.outcomes(self._run(), self.step, self.causes)
-            return [self._result(outcome, name, seconds=round(took, 3)) for name, outcome, took in found]
+            cases = conformance.outcomes(self._run(), self.step, self.causes)
+            return [self._result(outcome, name, seconds=round(took, 3)) for name, outcome, took in cases]
         return list(self._launched(self.step) if isinstance(self.step, Launch) else self._checked())
 
     def _result(self, outcome: Outcome, name: str = "", **fields: Any) -> TestResult:
