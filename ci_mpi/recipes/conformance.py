@@ -18,6 +18,7 @@ _DEFAULT = (
     Mode(name="", ranks=2, cases=("local", "pair", "collective")),
     Mode(name="", ranks=4, cases=("collective",)),
     Mode(name="", ranks=5, cases=("collective", "many")),
+    Mode(name="", ranks=8, cases=("bcast", "ibcast", "alltoall", "ialltoall")),  # algorithms change at 8
     Mode(name="threads", ranks=2, cases=("threads",)),
 )
 _FORTRAN = ("mpif.h", "use-mpi", "use-mpi-f08")

@@ -70,7 +70,7 @@ def _forms(text: str) -> Iterator[str]:
         # The last two share their algorithms with the first two, so one number of ranks will do.
         groups = "many" if spelling.startswith("{}_") else r"\2"
         yield _CASE.sub("CASE(" + spelling.format(r"\1") + f", {groups})", form)
-        if not spelling.startswith("{}_") and "TRIALS(" in text and (case := _CASE.search(text)):
+        if not spelling.startswith("{}_") and " TRIALS(" in text and (case := _CASE.search(text)):
             name = spelling.format(case[1])  # trials.c goes by the suffix
             yield f"CASE({name}_alone, local) {{ use(MPI_COMM_SELF), case_{name}(); }}"
 

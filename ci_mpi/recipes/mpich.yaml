@@ -19,9 +19,10 @@ options:
   - {autogen: true, since: 4, needs: python3}
   # It finds CUDA unasked. Version 3.4 breaks when told not to.
   - {cuda: false, since: 4, configure: --without-cuda}
+  # Odd and even ranks act as two nodes, so the collectives that go node by node run too.
   - conformance:
       name: tcp
-      setup: export MPIR_CVAR_NOLOCAL=1 FI_PROVIDER=tcp,sockets UCX_TLS=self,tcp
+      setup: export MPIR_CVAR_ODD_EVEN_CLIQUES=1 FI_PROVIDER=tcp,sockets UCX_TLS=self,tcp
   - {cuda: true, before: 3.4, skip: MPICH before 3.4 has no CUDA support}
   - {cuda: true, flag: --with-device=ch3, skip: MPICH's ch3 device has no CUDA support}
   - {cuda_since: 13, before: 4.3.2, skip: MPICH before 4.3.2 doesn't compile with CUDA 13}

@@ -36,7 +36,7 @@ def test_a_wrong_value_is_told_and_is_a_regression(lab):
     assert set(done.kinds) == {"regression"}
     assert done.cells["host/tiny-1/nocuda"]["status"] == "passed"
     tests = failed(done.cells["host/tiny-2/nocuda"])
-    assert set(tests) == {"np2: bcast", "np4: bcast", "np5: bcast"}
+    assert set(tests) == {"np2: bcast", "np4: bcast", "np5: bcast", "np8: bcast"}
     failure = tests["np2: bcast"]["failure"]
     assert failure["class"] == "wrong-result"
     assert "MPI_Bcast on rank" in failure["text"]

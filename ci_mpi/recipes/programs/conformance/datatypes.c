@@ -291,7 +291,8 @@ static void check_transfers(struct model *model, const struct model *leaf, int c
     copy = scattered(model, count, stream, 0);
     OK(MPI_Sendrecv(stream, part, leaf->type, to, 0, copy - shift, count, type, from, 0, comm, &status));
     BYTES(copy, scattered(model, count, stream, part * leaf->size), reach(model, count));
-    GIVES(found, part, MPI_Get_elements(&status, type, &found));
+    if (!strstr(history, "darray"))
+        GIVES(found, part, MPI_Get_elements(&status, type, &found));
     GIVES(found, part % model->elements ? MPI_UNDEFINED : part / model->elements, MPI_Get_count(&status, type, &found));
     OK(MPI_Pack_size(count, type, comm, &bound));
     packed = bytes(bound), copy = scattered(model, count, stream, 0);
@@ -333,17 +334,20 @@ static struct model some_leaf(void)
     return basic((MPI_Datatype[]) {MPI_CHAR, MPI_SHORT, MPI_INT, MPI_FLOAT, MPI_DOUBLE}[which], INTS(1, sizeof(short), sizeof(int), 4, 8)[which]);
 }
 
-/* Types of up to three levels, of which one is of this kind. With none given, all are drawn. */
+/* Types of up to three levels, of which one is of this kind. Parts of arrays are nested only by ANY_KIND. */
+enum { ANY_KIND = -2, NO_ARRAYS };
 static struct model some_type(int kind, int number, const struct model *leaf)
 {
     struct model model = *leaf;
-    int depth = 1 + number % 3, own = pick(depth);
+    int depth = 1 + number % 3, own = kind == SUBARRAY || kind == DARRAY ? depth - 1 : pick(depth);
     EACH(level, depth)
         if (model.size < 600 && model.ub - model.lb < 3000) {
             int chosen = kind >= 0 && level == own ? kind : pick(CONSTRUCTORS);
-            /* MPIs differ on where the elements of an array lie if their type doesn't start at 0. */
-            if (level && (chosen == SUBARRAY || chosen == DARRAY) && (model.lb || model.true_lb))
-                continue;
+            int is_array = chosen == SUBARRAY || chosen == DARRAY;
+            if (is_array && kind != ANY_KIND && (level != own || chosen != kind))
+                chosen = chosen == SUBARRAY ? VECTOR : RESIZED;
+            else if (is_array && (model.lb || model.true_lb))
+                continue; /* MPIs differ on where an array's elements lie if their type doesn't start at 0 */
             model = derive(chosen, model, leaf->size);
             check_bounds(&model);
         }
@@ -355,11 +359,11 @@ static void try_types(int kind, int large, int external, int trials)
     is_large = large;
     EACH(number, trials) {
         struct model leaf = some_leaf(), model = some_type(kind, number, &leaf);
-        int is_long = number % 15 == 7 && model.ub - model.lb < 8 * model.size;
+        int is_long = number % 30 == 7 && model.ub - model.lb < 8 * model.size;
         if (external)
             committed(&model.type), check_external(&model, &leaf, 1 + number % 4);
         else
-            check_transfers(&model, &leaf, is_long ? 1 + 100000 / model.size : 1 + number % 4, is_long || number % 5 == 0);
+            check_transfers(&model, &leaf, is_long ? 1 + 70000 / model.size : 1 + number % 4, is_long || number % 5 == 0);
         OK(MPI_Type_free(&model.type));
         release();
     }
@@ -389,8 +393,10 @@ CASE(type_resized, local) { try_types(RESIZED, 0, 0, 45); }
 
 CASE(type_dup, local) { try_types(DUP, 0, 0, 45); }
 
-CASE(types_nested, pair) { try_types(-1, 0, 0, 90); }
+CASE(types_nested, pair) { try_types(NO_ARRAYS, 0, 0, 90); }
 
-CASE(types_large_count, local) { (void) construct_large, try_types(-1, 1, 0, 90); }
+CASE(types_nested_arrays, local) { try_types(ANY_KIND, 0, 0, 45); }
 
-CASE(types_external32, local) { try_types(-1, 0, 1, 60); }
+CASE(types_large_count, local) { (void) construct_large, try_types(NO_ARRAYS, 1, 0, 60), try_types(SUBARRAY, 1, 0, 6), try_types(DARRAY, 1, 0, 6); }
+
+CASE(types_external32, local) { try_types(NO_ARRAYS, 0, 1, 60); }

@@ -8,6 +8,7 @@ static void open_file(int mode)
     int code;
     patience = 120; /* disks stall */
     snprintf(file_name, sizeof file_name, "%s.data", program);
+    meet();
     if (!rank && mode & MPI_MODE_CREATE)
         unlink(file_name);
     meet();

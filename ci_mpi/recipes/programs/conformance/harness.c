@@ -159,7 +159,7 @@ static int pick(int below)
     return (int) (seed >> 33) % below;
 }
 
-static int value(int source, int index) { return (source + 1) * 100003 + index * 7 % 99991; }
+static int value(int source, int index) { return (source + 1) * 1000003 + index; }
 
 /* Buffers have guard bytes on both sides, and last until `release`. */
 enum { GUARD = 64, BLANK = 0xA5 };
@@ -194,8 +194,8 @@ static int *ints(int count) { return bytes(count * sizeof(int)); }
 static int *values(int source, int count)
 {
     int *data = ints(count);
-    EACH(i, count)
-        data[i] = value(source, i);
+    for (register int *at = data, *end = data + count, number = value(source, 0); at < end;)
+        *at++ = number++;
     return data;
 }
 

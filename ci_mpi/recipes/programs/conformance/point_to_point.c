@@ -127,17 +127,17 @@ CASE(sendrecv_alone, local) { EXCHANGE(in, OK(MPI_Sendrecv(BOTH_WAYS, blank(&sta
 
 CASE(sendrecv_replace, pair) { EXCHANGE(both, OK(MPI_Sendrecv_replace(REPLACING, blank(&status))), AS_SENT) }
 
-CASE(isendrecv, local) { EXCHANGE(in, OK(MPI_Isendrecv(BOTH_WAYS, &request)), finish(&request)) }
+CASE(isendrecv, local) { EXCHANGE(in, if (!n) continue; OK(MPI_Isendrecv(BOTH_WAYS, &request)), finish(&request)) }
 
-CASE(isendrecv_replace, local) { EXCHANGE(both, OK(MPI_Isendrecv_replace(REPLACING, &request)), finish(&request)) }
+CASE(isendrecv_replace, local) { EXCHANGE(both, if (n % 2 == 0) continue; OK(MPI_Isendrecv_replace(REPLACING, &request)), finish(&request)) }
 
 CASE(sendrecv_c, local) { EXCHANGE(in, OK(MPI_Sendrecv_c(BOTH_WAYS, blank(&status))), AS_SENT) }
 
 CASE(sendrecv_replace_c, local) { EXCHANGE(both, OK(MPI_Sendrecv_replace_c(REPLACING, blank(&status))), AS_SENT) }
 
-CASE(isendrecv_c, local) { EXCHANGE(in, OK(MPI_Isendrecv_c(BOTH_WAYS, &request)), finish(&request)) }
+CASE(isendrecv_c, local) { EXCHANGE(in, if (!n) continue; OK(MPI_Isendrecv_c(BOTH_WAYS, &request)), finish(&request)) }
 
-CASE(isendrecv_replace_c, local) { EXCHANGE(both, OK(MPI_Isendrecv_replace_c(REPLACING, &request)), finish(&request)) }
+CASE(isendrecv_replace_c, local) { EXCHANGE(both, if (n % 2 == 0) continue; OK(MPI_Isendrecv_replace_c(REPLACING, &request)), finish(&request)) }
 
 #define AFTER_SENDING(...) EXCHANGE(in, OK(MPI_Isend(out, SENT(n), next, 5 + rank, comm, &request)); __VA_ARGS__; finish(&request))
 

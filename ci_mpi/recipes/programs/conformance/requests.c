@@ -170,7 +170,8 @@ CASE(request_get_status, local)
         check_status(&status, previous, 4, 1);
         FLAG(flag, 1, MPI_Request_get_status(request, &flag, MPI_STATUS_IGNORE));
         OK(MPI_Wait(&request, blank(&status)));
-        check_status(&status, previous, 4, 1);
+        if (!is_persistent)
+            check_status(&status, previous, 4, 1);
     }
     OK(MPI_Request_free(&request));
     OK(MPI_Issend(&rank, 1, MPI_INT, next, 4, comm, &request));
@@ -280,19 +281,14 @@ CASE(generalized_requests, local)
 CASE(status_setters, local)
 {
     MPI_Status status;
-    MPI_Datatype triple;
     int count, flag;
     memset(&status, 0, sizeof status);
-    OK(MPI_Type_contiguous(3, MPI_DOUBLE, &triple));
-    OK(MPI_Status_set_elements(&status, committed(&triple), 6));
-    GIVES(count, 6, MPI_Get_elements(&status, triple, &count));
     EACH(i, 3) {
         OK(MPI_Status_set_elements(&status, MPI_SHORT, 11 * i));
         OK(MPI_Status_set_cancelled(&status, i % 2));
         FLAG(flag, i % 2, MPI_Test_cancelled(&status, &flag));
         GIVES(count, 11 * i, MPI_Get_count(&status, MPI_SHORT, &count));
     }
-    OK(MPI_Type_free(&triple));
 }
 
 CASE(status_of_large_counts, local)

@@ -31,12 +31,12 @@ static int *room(const struct layout *layout, int count) { return ints(span(layo
 /* Puts `count` ints into a buffer, the first as its int number `first`. */
 static int *place(const struct layout *layout, int *buffer, int first, const int *data, int count)
 {
-    int *at = buffer + span(layout, first), a = layout->offset[0], b = layout->offset[1];
+    register int *at = buffer + span(layout, first), a = layout->offset[0], b = layout->offset[1], step = layout->extent;
     if (layout->ints == layout->extent)
         memcpy(at, data, count * sizeof(int));
     else
-        for (int i = 0; i < count; i += 2, at += layout->extent)
-            at[a] = data[i], at[b] = data[i + 1];
+        for (register const int *from = data, *end = data + count; from < end; from += 2, at += step)
+            at[a] = from[0], at[b] = from[1];
     return buffer;
 }
 
@@ -118,9 +118,11 @@ static const int trial_sizes[] = {1, 2, 0, 6, 7, 4, 30, 62, 10, 257, 600, 1030, 
 
 static int trial(int number, int kind, int largest)
 {
+    /* These forms add little code to the plain ones, so they go without the largest sizes. */
+    int is_brief = 3 * (strstr(current, "_init") || strstr(current, "_alone") || !strcmp(current + strlen(current) - 2, "_c"));
     int chosen, can_be_in_place = 0;
     release();
-    if (number > LENGTH(trial_sizes) + 1 || (is_wrong && size == 1))
+    if (number > LENGTH(trial_sizes) + 1 - (largest ? is_brief : 0) || (is_wrong && size == 1))
         return 0;
     if (!layout_count)
         prepare_trials();
@@ -133,6 +135,8 @@ static int trial(int number, int kind, int largest)
     in_place = can_be_in_place && (number + number / 4) % 2;
     sent = &layouts[n % 2 ? 0 : pick(layout_count)];
     received = &layouts[n % 2 ? 0 : pick(layout_count)];
+    if (number >= LENGTH(trial_sizes) && number % 2) /* gaps are slow, so one of the two largest has none */
+        sent = &layouts[sent->ints - 1], received = &layouts[received->ints - 1];
     if (kind == REDUCING) {
         operation = n % 2 || layout_count == 1 ? pick(3) : INTS(AFFINE, PAIR_ADD, AFFINE, ADD, XOR)[number % 5];
         operation = operations[operation].is_provided ? operation : ADD;
@@ -147,22 +151,32 @@ static int trial(int number, int kind, int largest)
 #define SENT(count) (count) / sent->ints, sent->type
 #define RECEIVED(count) (count) / received->ints, received->type
 
+/* Operands repeat, so that a long one costs little to make and to reduce. No size is a multiple of the period. */
+enum { PERIOD = 2 * 1009 };
+
+static int *repeated(int *data, int count)
+{
+    for (int done = PERIOD; done < count; done += PERIOD)
+        memcpy(data + done, data, (count - done < PERIOD ? count - done : PERIOD) * sizeof(int));
+    return data;
+}
+
 static int *operand(int source, int count)
 {
     int *data = ints(count);
-    EACH(i, count)
-        data[i] = ((source + 2) * (i % 1009 + 3) * 37 % 4001 - 2000) * 2 + 1;
-    return data;
+    EACH(i, count < PERIOD ? count : PERIOD)
+        data[i] = ((source + 2) * (i + 3) * 37 % 4001 - 2000) * 2 + 1;
+    return repeated(data, count);
 }
 
 /* The reduction of the operands of `ranks` ranks from `first` on, in their order. */
 static int *reduced(int first, int ranks, int count)
 {
     const struct layout *plain = &layouts[operation >= PAIR_ADD];
-    int *result = operand(first + ranks - 1, count);
+    int *result = operand(first + ranks - 1, count), once = count < PERIOD ? count : PERIOD;
     for (int source = first + ranks - 2; source >= first; source--)
-        apply(operation, plain, operand(source, count), result, count / plain->ints);
-    return result;
+        apply(operation, plain, operand(source, once), result, once / plain->ints);
+    return repeated(result, count);
 }
 
 /* A case with FORM in it is made once with each of these in its place. */
