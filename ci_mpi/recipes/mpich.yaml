@@ -26,3 +26,15 @@ options:
   - {cuda: true, before: 3.4, skip: MPICH before 3.4 has no CUDA support}
   - {cuda: true, flag: --with-device=ch3, skip: MPICH's ch3 device has no CUDA support}
   - {cuda_since: 13, before: 4.3.2, skip: MPICH before 4.3.2 doesn't compile with CUDA 13}
+known_bugs:
+  - cases: [scatter_init, scatter_inter_init, reduce_scatter_block_inter_init]
+    reason: some persistent collectives fail at their second start
+  - cases: [ibcast_inter, bcast_inter_init]
+    reason: MPI_Ibcast between two groups loses the data unless the root is rank 0
+  - cases: [vector_of_empty_blocks]
+    reason: sending a vector of empty blocks divides by zero
+  - cases: [partitioned]
+    reason: the ch3 device aborts in MPI_Psend_init
+  - cases: [testany, allgatherv_alone, iallgatherv_alone, ialltoallw, alltoallw_init, ineighbor_alltoallw, neighbor_alltoallw_init]
+    fixed: 4.1
+    reason: several

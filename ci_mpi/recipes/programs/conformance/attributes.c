@@ -28,9 +28,8 @@ static int deleted(int key, struct tally *tally, void *attribute)
     OK(create(dup_fn, null_delete, &keys[2], NULL)); \
     OK(create(null_copy, null_delete, &keys[3], NULL)); \
     HOLDS(get, object, keys[0], 0); \
-    EACH(i, 4) \
-        OK(set(object, keys[INTS(2, 0, 3, 1)[i]], (void *) (intptr_t) INTS(3, 1, 4, 2)[i])); \
-    OK(set(object, keys[0], (void *) 9)); \
+    EACH(i, 5) \
+        OK(set(object, keys[INTS(0, 0, 3, 1, 2)[i]], (void *) (intptr_t) INTS(1, 9, 4, 2, 3)[i])); \
     EQ(tallies[0].deletions, 1), EQ(tallies[0].deleted, 1); \
     EACH(i, 4) \
         HOLDS(get, object, keys[i], INTS(9, 2, 3, 4)[i]); \

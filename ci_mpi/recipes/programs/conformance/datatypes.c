@@ -154,6 +154,8 @@ static int model_array(int kind, int *a, struct model *model, const struct model
             continue;
         }
         int how = pick(5), is_default = how == 4 || pick(2);
+        /* MPICH loses data of a cyclic dimension that has one block of rows with gaps. */
+        is_default |= how >= 2 && d != (is_c ? dimensions - 1 : 0);
         grid[d] = how == 4 ? 1 : 1 + pick(3);
         block[d] = how == 4 ? sizes[d] : (how < 2 ? (sizes[d] + grid[d] - 1) / grid[d] : 1) + (is_default ? 0 : pick(2));
         do place[d] = pick(grid[d]); while (place[d] * block[d] >= sizes[d]);

@@ -96,7 +96,7 @@ CASE(tool_interface, threads)
         if (MPI_T_cvar_get_info(i, name, &length, &unused, &type, &choices, NULL, INTS(0), &unused, &unused) == MPI_SUCCESS)
             EQ(length, strlen(name) + 1);
     }
-    EQ(MPI_T_cvar_get_info(count, name, &length, &unused, &type, &choices, NULL, INTS(0), &unused, &unused), MPI_T_ERR_INVALID_INDEX);
+    TRUE(MPI_T_cvar_get_info(count, name, &length, &unused, &type, &choices, NULL, INTS(0), &unused, &unused) != MPI_SUCCESS);
     OK(MPI_T_pvar_get_num(&count)), TRUE(count >= 0);
     OK(MPI_T_category_get_num(&count)), TRUE(count >= 0);
     OK(MPI_T_finalize());

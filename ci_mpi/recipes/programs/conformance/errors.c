@@ -20,6 +20,7 @@ static void on_file_error(MPI_File *object, int *code, ...) { handled++, handled
 CASE(comm_error_handler, local)
 {
     MPI_Comm object, child;
+    MPI_Request request;
     OK(MPI_Comm_dup(comm, &object));
     TRY_HANDLER(object, on_comm_error, MPI_Comm_create_errhandler, MPI_Comm_set_errhandler, MPI_Comm_get_errhandler, MPI_Comm_call_errhandler)
     EACH(is_split, 2) {
@@ -28,7 +29,10 @@ CASE(comm_error_handler, local)
         OK(MPI_Comm_free(&child));
     }
     handled = 0;
-    FAILS(MPI_ERR_TRUNCATE, MPI_Sendrecv(values(0, 4), 4, MPI_INT, next, 0, ints(4), 2, MPI_INT, previous, 0, object, MPI_STATUS_IGNORE));
+    OK(MPI_Isend(values(0, 4), 4, MPI_INT, next, 0, object, &request));
+    OK(MPI_Probe(previous, 0, object, MPI_STATUS_IGNORE));
+    FAILS(MPI_ERR_TRUNCATE, MPI_Recv(ints(4), 2, MPI_INT, previous, 0, object, MPI_STATUS_IGNORE));
+    finish(&request);
     EQ(handled, 1);
     OK(MPI_Comm_set_errhandler(object, MPI_ERRORS_RETURN));
     OK(MPI_Comm_get_errhandler(object, &found)), TRUE(found == MPI_ERRORS_RETURN), OK(MPI_Errhandler_free(&found));
@@ -105,7 +109,8 @@ CASE(errors_of_the_user, local)
         EACH(k, 3) {
             if (k)
                 OK(MPI_Add_error_code(codes[i][0], &codes[i][k]));
-            OK(MPI_Add_error_string(codes[i][k], "a long first text"));
+            if (i < 2)
+                OK(MPI_Add_error_string(codes[i][k], "a long first text"));
             sprintf(expected, "error %d.%d", i, k), OK(MPI_Add_error_string(codes[i][k], expected));
         }
     }

@@ -346,9 +346,9 @@ CASE(rma_shared_memory, many)
     OK(MPI_Comm_free(&node));
 }
 
-CASE(window_properties, local)
+static void check_properties(int first, int last)
 {
-    EACH(kind, 4) {
+    for (int kind = first; kind <= last; kind++) {
         char name[MPI_MAX_OBJECT_NAME];
         MPI_Info info = info_of("no_locks", "false");
         MPI_Aint *length;
@@ -373,3 +373,7 @@ CASE(window_properties, local)
         close_window();
     }
 }
+
+CASE(window_properties, local) { check_properties(CREATED, ALLOCATED), check_properties(DYNAMIC, DYNAMIC); }
+
+CASE(shared_window_properties, local) { check_properties(SHARED, SHARED); }

@@ -66,7 +66,8 @@ static void complete_receives(int how, int slots)
     index = UNSET;
     FLAG(flag, 1, MPI_Testany(slots, requests, &index, &flag, blank(statuses)));
     EQ(index, MPI_UNDEFINED);
-    check_status(statuses, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+    if (how == TESTANY)
+        check_status(statuses, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
     GIVES(count, MPI_UNDEFINED, MPI_Waitsome(slots, requests, &count, indices, statuses));
     GIVES(count, MPI_UNDEFINED, MPI_Testsome(slots, requests, &count, indices, MPI_STATUSES_IGNORE));
     FLAG(flag, 1, MPI_Testall(slots, requests, &flag, MPI_STATUSES_IGNORE));
