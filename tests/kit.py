@@ -84,9 +84,10 @@ class Lab:
         return path
 
     def matrix(self, text):
-        """Speed is measured, and a tiny MPI's conformance tested, only where a test names the key."""
+        """Speed, old programs and a tiny MPI's conformance are tested only where a test names the key."""
         text = textwrap.dedent(text)
         text += "\nconformance: false" if "tinympi.yaml" in text and "conformance" not in text else ""
+        text += "" if "old_programs:" in text else "\nold_programs: false\n"
         return self.write("matrix.yaml", text if "speed:" in text else f"{text}\nspeed: off\n")
 
     def tiny_matrix(self, *versions, more="", platforms="{host: {}}"):

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from ci_mpi.comparison import old_programs
 from ci_mpi.comparison.outcome import Pair, Scope
 from ci_mpi.comparison.speed import Speed
 from ci_mpi.recipes.steps import CONFORMANCE, SMOKE
+from ci_mpi.results.old_programs import OldPrograms
 from ci_mpi.results.record import Record
 
 _NAMED = 4
@@ -43,7 +45,12 @@ def _unprobed(old: Record, new: Record) -> str | None:
     return f"the ABI in {', '.join(files[:_NAMED])}{more}, where no probe compiles" if files else None
 
 
-def not_covered(pairs: Sequence[Pair], scope: Scope, speeds: Mapping[Pair, Speed]) -> Iterator[str]:
+def not_covered(
+    pairs: Sequence[Pair],
+    scope: Scope,
+    speeds: Mapping[Pair, Speed],
+    replays: Mapping[Pair, OldPrograms | None],
+) -> Iterator[str]:
     records = [pair.candidate for pair in pairs if pair.candidate]
     working = list(filter(works, records))
     yield from (topic for topic, shows in _SHOWN_BY.items() if not any(map(shows, working)))
@@ -61,6 +68,9 @@ def not_covered(pairs: Sequence[Pair], scope: Scope, speeds: Mapping[Pair, Speed
     for pair in pairs:
         new, old = pair.candidate, pair.last_built
         if new and old and works(new) and (topic := _unprobed(old, new)):
+            cells.setdefault(topic, []).append(pair.axes.id)
+    for pair, replay in replays.items():
+        if topic := old_programs.gap(replay):
             cells.setdefault(topic, []).append(pair.axes.id)
     cells[f"cells outside {scope.shard or 'the selection'}"] = list(scope.left_out)
     for topic, found in cells.items():

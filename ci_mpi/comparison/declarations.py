@@ -44,15 +44,18 @@ def changes(
 def _constants(old: Declarations, new: Declarations, within: str) -> Iterator[Difference]:
     for name, before in sorted(old.constants.items()):
         if (after := new.constants.get(name)) != before:
-            yield Difference(_topic(name, before, after, old.is_fortran), name, before, after, within)
+            yield Difference(_topic(name, before, after, old), name, before, after, within)
 
 
-def _topic(name: str, before: str, after: str | None, is_fortran: bool) -> Topic:
+def _topic(name: str, before: str, after: str | None, old: Declarations) -> Topic:
     is_switch = {before, after} <= {"0", "1", None} and _SWITCH.search(name)
-    if is_switch or (before.startswith('"') and _OF_THE_BUILD.search(name)):
+    # A handle that was null, such as an optional datatype's, is an addition when it gets a value.
+    nulls = (value for other, value in old.constants.items() if other.endswith("_NULL"))
+    was_null = before.startswith(("0x", "&")) and not name.endswith("_NULL") and before in nulls
+    if is_switch or was_null or (before.startswith('"') and _OF_THE_BUILD.search(name)):
         return "answer"
     # A Fortran string comes with its length, so an old program's longer one is only padded.
-    if is_fortran and "_MAX_" in name and after and 0 < int(after, 0) < int(before, 0):
+    if old.is_fortran and "_MAX_" in name and after and 0 < int(after, 0) < int(before, 0):
         return "limit"
     return "constant"
 

@@ -9,7 +9,7 @@ from ci_mpi.results.record import Record
 Topic = Literal[
     "component", "binding", "library", "file", "soname", "symbol", "internal-symbol", "answer", "test",
     "environment", "speed", "warning",
-    "capability", "constant", "type", "prototype", "object", "common-block", "limit",
+    "capability", "constant", "type", "prototype", "object", "common-block", "limit", "old-program",
 ]  # fmt: skip
 PRESENT = "present"
 
@@ -39,6 +39,10 @@ class Difference(Struct, frozen=True):
         match self.kind:
             case "soname":
                 return f"soname {self.before} became {self.after}"
+            case "old-program":
+                return f"the baseline's compiled {self.name} fails on the new library: {self.after}".rstrip(
+                    ": "
+                )
             case "answer":
                 return (
                     f"answer {self.name} was {self.before}, and is {'unset' if self.is_loss else self.after}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ci_mpi.comparison import differences
+from ci_mpi.comparison import differences, old_programs
 from ci_mpi.comparison.coverage import works
 from ci_mpi.comparison.failures import FailureJudge, tell
 from ci_mpi.comparison.inventories import Inventories
@@ -15,6 +15,7 @@ from ci_mpi.comparison.signatures import Signatures
 from ci_mpi.comparison.speed import Speed, speed_of
 from ci_mpi.comparison.vanishing import vanished
 from ci_mpi.results.evidence import Evidence
+from ci_mpi.results.old_programs import OldPrograms, stored
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import Store, Unreadable
 
@@ -31,6 +32,11 @@ class Judge:
         except Unreadable:
             summary = "the stored list of what was built or tested is missing or damaged"
             yield Finding("not-tested", summary, summary)
+
+    def old_programs(self, pair: Pair) -> OldPrograms | None:
+        """None where they haven't been tried."""
+        new, old = pair.candidate, pair.baseline
+        return stored(self.store, old, new) if new and old and self.expectations.old_programs else None
 
     def speed(self, pair: Pair) -> Speed | None:
         """None where there is nothing to time, or no two things to compare."""
@@ -71,7 +77,8 @@ class Judge:
         else:
             yield from (judge.finding() for judge in unexcused)
             yield from _fixed(evidence, old) if old else ()
-            yield from losses(pair, new, self._inventories, self.expectations)
+            broken = old_programs.broken(pair, self.old_programs(pair))
+            yield from losses(pair, new, self._inventories, self.expectations, broken)
             yield from remarks(new, old, self.store)
             if old and new.build.ever_passed:
                 yield from vanished(new, old, self.store, self.expectations)

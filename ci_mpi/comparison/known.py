@@ -19,12 +19,14 @@ class Expectations:
     accepted: Sequence[Accepted] = ()
     rules: Sequence[Path] = ()  # the user's own, for reading failures again
     speed: SpeedSpec = field(default_factory=SpeedSpec)
+    old_programs: bool = True
 
     @classmethod
     def of(cls, matrix: Matrix | None) -> "Expectations":
-        return (
-            cls(matrix.spec.known, matrix.spec.accept, matrix.rules, matrix.spec.speed) if matrix else cls()
-        )
+        if not matrix:
+            return cls()
+        spec = matrix.spec
+        return cls(spec.known, spec.accept, matrix.rules, spec.speed, spec.old_programs)
 
     def explains(self, record: Record, outcome: Outcome) -> str | None:
         """Why a failure is expected, if it and each further cause in its log are."""

@@ -1,7 +1,7 @@
 """Which differences between two inventories stop a release."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ci_mpi.comparison import differences
@@ -18,11 +18,16 @@ _FOR_USERS = re.compile(r"s?bin/|include/|.*\.mod$")
 
 
 def losses(
-    pair: Pair, new: Record, inventories: Inventories, expectations: Expectations
+    pair: Pair,
+    new: Record,
+    inventories: Inventories,
+    expectations: Expectations,
+    broken: Iterable[Difference],
 ) -> Iterator[Finding]:
+    """`broken` are the old programs that fail."""
     if not (new.inventory and (old := pair.last_built)):
         return
-    yield from _findings(inventories.differences(old, new), old, new, expectations)
+    yield from _findings([*inventories.differences(old, new), *broken], old, new, expectations)
     # What the baseline has lost too, when it was built again, is the machine's loss.
     alike = since_rebuild(
         [record for record in pair.earlier if record.id == old.id and record.same_subject(old)]
@@ -46,7 +51,16 @@ def _kind(difference: Difference, within_major: bool, within_series: bool) -> Ki
             return "feature-lost"
         case "constant" if difference.is_loss:  # Old programs still run, but their source doesn't compile.
             return "feature-lost" if within_series else None
-        case "soname" | "symbol" | "object" | "constant" | "type" | "prototype" | "common-block":
+        case (
+            "soname"
+            | "symbol"
+            | "object"
+            | "constant"
+            | "type"
+            | "prototype"
+            | "common-block"
+            | "old-program"
+        ):
             return "abi-break" if within_series or difference.promised else None
     return None
 

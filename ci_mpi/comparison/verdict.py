@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import cast, get_args
 
+from ci_mpi.comparison import old_programs
 from ci_mpi.comparison.coverage import not_covered, works
 from ci_mpi.comparison.differences import Difference
 from ci_mpi.comparison.findings import Judge, slowdowns
@@ -31,6 +32,7 @@ def compare(candidate: str, pairs: Sequence[Pair], judge: Judge, scope: Scope | 
     for pair in pairs:
         for finding in (*judge.findings(pair), *slowdowns(speeds.get(pair))):
             groups.setdefault((finding.kind, finding.cause), []).append((finding, pair))
+    replays = {pair: judge.old_programs(pair) for pair in pairs if old_programs.applies(pair)}
     records = [pair.candidate for pair in pairs if pair.candidate]
     contrast = Contrast(filter(works, records))
     changes = [
@@ -47,8 +49,9 @@ def compare(candidate: str, pairs: Sequence[Pair], judge: Judge, scope: Scope | 
         changes=tuple(changes),
         notes=tuple(notes),
         sources={record.source.sha256: str(record.source) for record in tested if record.source},
-        not_covered=tuple(not_covered(pairs, scope, speeds)),
+        not_covered=tuple(not_covered(pairs, scope, speeds, replays)),
         speeds=speeds,
+        to_replay=tuple(p for p, found in replays.items() if not found and judge.expectations.old_programs),
     )
 
 

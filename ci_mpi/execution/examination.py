@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from ci_mpi import disk
 from ci_mpi.errors import MachineryError
+from ci_mpi.execution import old_programs
 from ci_mpi.execution.causes import Causes
 from ci_mpi.execution.cores import Cores
 from ci_mpi.execution.options import Options
@@ -47,6 +48,7 @@ def examine(built: Built, steps: StepRunner, cores: Cores, options: Options) -> 
         if not build.failure:
             if not (build := verifier.run()).failure:
                 tester.run()
+                old_programs.keep(steps, tester.launched())
             is_known = not build.failure and not tester.launched(ever=False)
             bindings = {step.binding for step in tester.launched()} - {DEVICE_BUFFERS, TWO_NODES}
             inventory = verifier.write_inventory(bindings if is_known else None)

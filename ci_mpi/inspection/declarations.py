@@ -80,7 +80,7 @@ class _Reader:
                 into[name.removeprefix(DECLARED)] = self._type(_target(die))
             elif die.tag == "DW_TAG_variable" and (name.startswith(VALUE) or is_own):
                 variables[name] = _bare(_target(die))
-            elif die.tag == "DW_TAG_common_block":
+            elif die.tag == "DW_TAG_common_block" and list(die.iter_children()):
                 named[f"/{name}/"] = self._common_block(die)
             elif is_own and die.tag == "DW_TAG_typedef":
                 named[name] = self._type(die)

@@ -10,6 +10,7 @@ from typing import Any
 
 _UNDEFINED, _ABSOLUTE = 0, 0xFFF1
 _GLOBAL, _OBJECT, _COMMON, _THREAD_LOCAL = 1, 1, 5, 6
+_RPATH, _RUNPATH = 15, 29
 _LINKER_MADE = {"_init", "_fini", "_edata", "_end", "__bss_start", "__bss_start__", "_bss_end__", "__end__"}
 
 
@@ -65,6 +66,20 @@ def read(data: bytes) -> Dynamic | None:
         frozenset(name for name, (_, kind, _) in exports.items() if kind == _THREAD_LOCAL),
         _instances({name: binding for name, (binding, _, _) in exports.items() if name.startswith("_Z")}),
     )
+
+
+def with_runpath(data: bytes) -> bytes:
+    """A dynamic program whose RPATH has become a RUNPATH, so that LD_LIBRARY_PATH goes before it."""
+    from elftools.elf.elffile import ELFFile
+
+    elf, changed = ELFFile(io.BytesIO(data)), bytearray(data)
+    dynamic = next(elf.iter_sections("SHT_DYNAMIC"))
+    entry = struct.Struct(("<" if elf.little_endian else ">") + ("QQ" if elf.elfclass == 64 else "II"))
+    entries = list(entry.iter_unpack(dynamic.data()))
+    for number, (tag, value) in enumerate(entries if _RUNPATH not in dict(entries) else ()):
+        if tag == _RPATH:
+            entry.pack_into(changed, dynamic["sh_offset"] + number * entry.size, _RUNPATH, value)
+    return bytes(changed)
 
 
 def _instances(bindings: Mapping[str, int]) -> frozenset[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cache
+from functools import cache, cached_property
 
 from ci_mpi.inspection.public import Public
 
@@ -65,6 +65,20 @@ class Headers:
         for name in modules:
             yield _fortran(name, f"use {posixpath.basename(name).removesuffix('.mod')}", parameters, types)
 
+    def undeclared(self, symbols: Iterable[str]) -> set[str]:
+        """The C++ symbols that lie in one of the headers' namespaces, under a name that no header has."""
+        nested = {symbol: parts for symbol in symbols if (parts := _qualified_name(symbol))}
+        spaces, words = self._words if nested else (set(), set())
+        return {
+            symbol for symbol, parts in nested.items() if parts[0] in spaces and not words.issuperset(parts)
+        }
+
+    @cached_property
+    def _words(self) -> tuple[set[str], set[str]]:
+        """The namespaces of all headers, and all their words."""
+        text = self._whole([name for name in self._paths if not name.endswith(".mod")])
+        return set(re.findall(r"\bnamespace\s+(\w+)", text)), set(re.findall(r"\w+", text))
+
     def included(self, names: Iterable[str]) -> set[str]:
         """The installed headers that these include, at any depth."""
         found: set[str] = set()
@@ -85,6 +99,16 @@ class Headers:
         return "\n".join(map(self._text, sorted({*names, *self.included(names)})))
 
 
+def _qualified_name(symbol: str) -> list[str]:
+    """MPI, Comm and Send for _ZNK3MPI4Comm4SendEPKv. Each part follows its length."""
+    parts, rest = [], re.sub(r"^_ZNK?", "", symbol)
+    while rest != symbol and (length := re.match(r"\d+", rest)):
+        end = length.end() + int(length[0])
+        parts.append(rest[length.end() : end])
+        rest = rest[end:]
+    return parts
+
+
 def _c(name: str, files: Sequence[str], text: str, macros: set[str], symbols: Collection[str]) -> Probe:
     words = set(re.findall(r"\w+", text, re.A))
     lines = ['#include "headers.h"']
@@ -99,4 +123,6 @@ def _fortran(name: str, access: str, parameters: Iterable[str], types: Iterable[
     # A handle of mpi_f08 is a type that holds one integer.
     lines += [f"integer :: {VALUE}{p} = transfer({p}, 0)" for p in sorted(parameters)]
     lines += [f"type({t}) :: {DECLARED}{t}" for t in sorted(types)]
-    return Probe(name, "f90", (name,), "\n".join([*lines, "end module"]), ())
+    # gfortran describes a common block's members only in a procedure.
+    lines += ["end module", "subroutine blocks", access, "end subroutine"]
+    return Probe(name, "f90", (name,), "\n".join(lines), ())

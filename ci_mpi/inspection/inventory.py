@@ -77,6 +77,7 @@ class Inventory:
         is_public, libraries = self.public.has_symbol, {}
         for name, found in self._libraries.items():
             public = {s for s in found.exports if is_public(s.partition("@")[0])} - found.instances
+            public -= self.headers.undeclared(public)
             libraries[_SHARED.sub(r"\1", name.encode(errors="replace").decode())] = Library(
                 found.soname,
                 found.needs,

@@ -63,6 +63,9 @@ class Loaded:
                 name = posixpath.relpath(file, prefix)
                 yield Unresolved("unresolved-symbol", symbol, f"{name}: undefined reference to `{symbol}'")
 
+    def path_of(self, soname: str) -> str:
+        return next((path for _, name, path in self._libraries if name == soname), "")
+
     def copies(self, library: str) -> set[str]:
         return {path for _, soname, path in self._libraries if re.match(rf"{re.escape(library)}[.-]", soname)}
 

@@ -192,3 +192,4 @@ class MatrixSpec(Section, frozen=True, kw_only=True):
     rules: tuple[str, ...] = ()
     keep: Retention = Retention()
     speed: SpeedSpec = SpeedSpec()
+    old_programs: bool = True

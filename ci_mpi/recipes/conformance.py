@@ -62,6 +62,11 @@ def run_elsewhere(program: str, ranks: int = 2, groups: Collection[str] = _DEFAU
     return f"{_text('run.sh')}conformance {program} {ranks} {' '.join(_cases(groups))}\n"
 
 
+def tests_elsewhere() -> list[str]:
+    """The ids that `run_elsewhere`'s usual cases have as tests."""
+    return [f"{CONFORMANCE}: {_DEFAULT[0].label}: {case}" for case in _cases(_DEFAULT[0].cases)]
+
+
 def repeat_command(cell_id: str, mode: str, case: str) -> str:
     return f"echo 'sh $WORK/{CONFORMANCE}/run {mode} {case}' | ci-mpi shell {cell_id}"
 

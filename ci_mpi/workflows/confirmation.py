@@ -6,16 +6,20 @@ and gives the same verdict.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
 
 from ci_mpi.comparison import rates
 from ci_mpi.comparison.outcome import LOSSES, NO_GO, Change, Comparison, Pair
+from ci_mpi.execution.job import Job
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.results.record import Record
 from ci_mpi.results.validity import short_of
 from ci_mpi.scheduling.local import Result, Runner
+from ci_mpi.workflows.kept import kept_job
+from ci_mpi.workflows.old_programs import replay
 from ci_mpi.workflows.speed import Stopwatch
 
 
@@ -27,6 +31,7 @@ class Confirmation:
     cell_of: Callable[[Pair, Record], Cell | None]  # None for a result that can't be made again
     _asked: set[tuple[str, str | None, int]] = field(default_factory=set)
     _timed: set[tuple[str, ...]] = field(default_factory=set)
+    _replayed: set[tuple[str, ...]] = field(default_factory=set)
 
     def verdict(self) -> Comparison:
         """It ends, since nothing is asked for twice."""
@@ -45,7 +50,7 @@ class Confirmation:
                         fresh.add(cell.id)
             if cells:
                 self._run(list(cells.values()), fresh=frozenset(fresh), quotas=quotas)
-            elif not self._measure_speed(comparison):
+            elif not (self._replay(comparison) or self._measure_speed(comparison)):
                 return comparison
 
     def _run(self, cells: list[Cell], **wishes: Any) -> None:
@@ -53,6 +58,26 @@ class Confirmation:
             before = self.results.get(result.record.id)
             if not (before and before.record.run == result.record.run):
                 self.results[result.record.id] = result
+
+    def _replay(self, comparison: Comparison) -> bool:
+        """Whether there were any old programs to try."""
+        before = len(self._replayed)
+        for pair in comparison.to_replay if self.runner.builds_here else ():
+            new, old = pair.candidate, pair.baseline
+            if not (new and old) or new.runtime == "ssh" or (new.run, old.run) in self._replayed:
+                continue
+            self._replayed.add((new.run, old.run))
+            if cell := self.cell_of(pair, new):
+                replay(pair, self.runner, partial(self._installed, cell))
+        return len(self._replayed) > before
+
+    def _installed(self, cell: Cell) -> tuple[Job, Record] | None:
+        """Its kept install and its result. One that was dropped is built again, once."""
+        if not (job := kept_job(self.runner, cell)) and (cell.id, None, 1) not in self._asked:
+            self._asked.add((cell.id, None, 1))
+            self._run([cell], installs=frozenset([cell.id]))
+            job = kept_job(self.runner, cell)
+        return (job, self.results[cell.id].record) if job else None
 
     def _measure_speed(self, comparison: Comparison) -> bool:
         """Whether there was any to measure. Installs are made pair by pair, since few may be kept."""
@@ -66,7 +91,7 @@ class Confirmation:
             cells = [cell for record in records if (cell := self.cell_of(pair, record))]
             if len(cells) == len(records):
                 stopwatch = Stopwatch(self.runner, speed.settings)
-                if lacking := [cell for cell in cells if not stopwatch.job(cell)]:
+                if lacking := [cell for cell in cells if not kept_job(self.runner, cell)]:
                     self._run(lacking, installs=frozenset(cell.id for cell in lacking))
                 stopwatch.measure(cells, records)
         return len(self._timed) > before

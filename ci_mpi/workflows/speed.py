@@ -9,17 +9,15 @@ from msgspec.structs import replace
 from ci_mpi.errors import MachineryError
 from ci_mpi.execution import cores
 from ci_mpi.execution.alternation import Borrowed, borrowed
-from ci_mpi.execution.job import Job, RuledOut, resolve
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.spec import SpeedSpec
 from ci_mpi.recipes.benchmark import benchmark
-from ci_mpi.recipes.dependencies import dependency_cell
 from ci_mpi.recipes.steps import Suite, Test
 from ci_mpi.results import timings
-from ci_mpi.results.installs import DependencyPrefix, KeptTrees
 from ci_mpi.results.record import Record, new_run, site_of, this_machine
 from ci_mpi.results.timings import Series, SideBySide, Subject
 from ci_mpi.scheduling.local import Runner
+from ci_mpi.workflows.kept import kept_job
 from ci_mpi.workflows.rounds import Command, Rounds
 
 
@@ -28,24 +26,9 @@ class Stopwatch:
     runner: Runner
     settings: SpeedSpec
 
-    def job(self, cell: Cell) -> Job | None:
-        """None unless its install, and all that this needs, is at hand."""
-        options, dependencies = self.runner.options, {}
-        for used in (used for used in cell.uses if not used.installed):
-            layer = dependency_cell(cell, used)
-            record = options.store.history(layer.axes, site_of(layer)).latest
-            if not (record and DependencyPrefix.of(options.cache, record.build_key or "").is_complete):
-                return None
-            dependencies[used.name] = record
-        try:
-            job = resolve(cell, self.runner.provisioner, options.cache, dependencies)
-        except (MachineryError, RuledOut):
-            return None
-        return job if KeptTrees(options.cache).find(job.build_key) else None
-
     def measure(self, cells: Sequence[Cell], records: Sequence[Record]) -> None:
         """Store what the baseline and the candidate show, in that order, if both installs are at hand."""
-        if len(jobs := list(filter(None, map(self.job, cells)))) < len(cells):
+        if len(jobs := [job for cell in cells if (job := kept_job(self.runner, cell))]) < len(cells):
             return
         options, observer, stop = self.runner.options, self.runner.observer, self.runner.stop
         budget = cores.Cores(options.cache.scratch / "cores", options.jobs or cores.available(), stop)

@@ -152,7 +152,13 @@ def resolved(root, matrix, platform):
         for entry in (*spec.known, *spec.accept, spec.keep, spec.speed)
     ]
     planned = with_dependencies([cell for cell in cells if cell.platform.name == platform])
-    return [(c.id, c.skip) for c in cells], [effect(c) for c in planned], entries, project.matrix.rules
+    return (
+        [(c.id, c.skip) for c in cells],
+        [effect(c) for c in planned],
+        entries,
+        project.matrix.rules,
+        spec.old_programs,
+    )
 
 
 @pytest.fixture(scope="module")

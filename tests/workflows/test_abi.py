@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from header_changes import CHANGES, is_right, judged
 from kit import IMAGE, in_install, in_make, need
 
 STATUS = {"go": 0, "no-go": 1}
@@ -111,3 +112,98 @@ def test_a_major_version_may_not_lose_a_capability(lab):
     recipe = 'capabilities: {files: \'[ -f "$PREFIX/io" ]\', gpus: "false", always: "true"}\n'
     done = gate(lab, [in_install("touch $(PREFIX)/io")], [], "no-go", "2.0.0", recipe)
     assert (done.kinds, details(done)) == (["feature-lost"], ["capability files"])
+
+
+def test_seeded_changes_to_headers(lab):
+    """benchmarks/abi_changes.py tries them all."""
+    need("gfortran")
+    changes = CHANGES[::3]
+    comparisons = judged(lab.root, changes, lab.env)
+    assert [c.name for c, found in zip(changes, comparisons, strict=True) if not is_right(c, found)] == []
+
+
+def with_a_hidden_constant(value):
+    """A function-like macro puts a number into each program, where no probe sees it."""
+    return [
+        ("mpi.h", None, f"int tiny_init(int);\n#define MPI_Init(argc, argv) tiny_init({value})\n"),
+        ("mpi.c", "int MPI_Init(int *argc, char ***argv)\n{", "int tiny_init(int given)\n{ /* begin */"),
+        ("mpi.c", "/* begin */", f'if (given != {value}) puts("unknown protocol"), exit(5);'),
+        ("mpicc.in", "-lmpi", "-lmpi -Wl,--disable-new-dtags,-rpath,$TINY_RPATH"),
+    ]
+
+
+def old_programs(done):
+    return [topic for topic in done.json["not_covered"] if topic.startswith("old programs")]
+
+
+def test_old_programs_run_on_the_new_library_whatever_their_rpath(lab):
+    shelf = lab.root / "shelf"  # where the baseline's library stays, for its programs' RPATH to find
+    rpath = ("mpicc.in", "$TINY_RPATH", str(shelf))
+    old = [*with_a_hidden_constant(1), rpath, in_install(f"mkdir -p {shelf}; cp $(SONAME) {shelf}")]
+    new = [*with_a_hidden_constant(2), ("mpicc.in", "$TINY_RPATH", "@PREFIX@/lib")]
+    done = gate(lab, old, new, "no-go", more="old_programs: true")
+    assert done.kinds == ["abi-break"] and old_programs(done) == []
+    assert details(done) == ["the baseline's compiled smoke: c fails on the new library: unknown protocol"]
+    runs = len(lab.records())
+    for command in (("compare", "tiny@1.0.1", "tiny@1.0.2"), ("release", "tiny@1.0.2")):
+        assert details(lab(*command, "--json", status=1)) == details(done)
+    assert len(lab.records()) == runs
+    lab.tiny_matrix(
+        "1.0.1", "1.0.2", more="old_programs: true\naccept: [{change: 'smoke: c', reason: agreed}]"
+    )
+    lab("compare", "tiny@1.0.1", "tiny@1.0.2", status=0)
+
+
+def test_old_programs_that_work_are_covered_and_those_not_run_are_said(lab, docker):
+    more = "old_programs: true\nconformance: true"
+    lab.tiny_matrix("1.0.1", "1.0.2", more=more, platforms=f"{{box: {{image: '{IMAGE}'}}}}")
+    lab("run", status=0)
+    assert old_programs(lab("compare", "tiny@1.0.1", "tiny@1.0.2", "--json", status=0))
+    assert old_programs(lab("release", "tiny@1.0.2", "--json", status=0)) == []
+    [stored] = lab.results.glob("cells/box/tiny-1.0.2/*/*/*/old-programs/*.json")
+    assert {test.partition(":")[0] for test in json.loads(stored.read_text())["passed"]} == {
+        "smoke",
+        "conformance",
+    }
+
+
+def test_an_old_conformance_case_may_fail_where_the_smoke_test_passes(lab):
+    def summing(value):
+        macro = f"#define MPI_Allreduce(in, out, n, t, op, c) MPI_Allreduce(in, out, n, t, {value}, c)\n"
+        wrong = f'if (op != {value} && getenv("CASES"))\n        ++*sum;\n    free(part);'
+        return [
+            ("mpi.h", None, f"#ifndef LIBRARY\n{macro}#endif\n"),
+            ("mpi.c", '#include "mpi.h"', '#define LIBRARY\n#include "mpi.h"'),
+            ("mpi.c", "free(part);", wrong),
+            ("mpiexec", "shift 2", "shift 2; case $1 in *conformance) export CASES=1 ;; esac"),
+        ]
+
+    done = gate(lab, summing(1), summing(2), "no-go", more="old_programs: true\nconformance: true")
+    [line] = details(done)
+    assert line.startswith("the baseline's compiled conformance: np2: allreduce fails on the new library: ")
+
+
+def test_old_programs_are_not_held_against_a_new_soname(lab):
+    done = gate(lab, [], [NEW_SONAME], "go", "1.1.0", more="old_programs: true")
+    assert "there is no libmpi.so.1 any more" in old_programs(done)[0]
+
+
+def test_a_function_that_its_namespace_never_declared_is_not_public(lab):
+    need("c++")
+    header = [("mpi.h", None, "#ifdef __cplusplus\nnamespace X { int told(); }\n#endif\n")]
+    old = cxx_library("namespace X { int told() { return 1; } int untold() { return 2; } }\n")
+    done = gate(lab, old + header, cxx_library("int other;\n") + header, "no-go")
+    assert details(done) == ["symbol _ZN1X4toldEv of libbindings.so"]
+
+
+def test_a_symbol_that_leaked_from_another_library_is_not_public(lab):
+    def second(source):
+        link = "cc -shared -fPIC -Wl,-soname,libsecond.so.1 -o libsecond.so.1 ../src/second.c"
+        copy = "cp libsecond.so.1 $(PREFIX)/lib; cp $(SRC)/second.h $(PREFIX)/include"
+        header = ("second.h", None, "int one(void), two(void);\n")
+        return [("second.c", None, source), header, in_make(link), in_install(copy)]
+
+    old, recipe = second("int one, two, MPI_Init;\n"), "public_headers: [mpi.h, second.h]\n"
+    assert details(gate(lab, old, second("int one;\n"), "no-go", recipe=recipe)) == [
+        "symbol two of libsecond.so"
+    ]

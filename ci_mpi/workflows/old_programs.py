@@ -1,0 +1,49 @@
+"""Trying a baseline's compiled programs on a candidate's kept install."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from ci_mpi.comparison.old_programs import passes_on_both
+from ci_mpi.comparison.outcome import Pair
+from ci_mpi.errors import MachineryError
+from ci_mpi.execution import cores
+from ci_mpi.execution.alternation import borrowed
+from ci_mpi.execution.job import Job
+from ci_mpi.execution.old_programs import Replay, promised
+from ci_mpi.results import old_programs
+from ci_mpi.results.inventory import Abi
+from ci_mpi.results.old_programs import OldPrograms
+from ci_mpi.results.record import Record
+from ci_mpi.results.store import Unreadable
+from ci_mpi.scheduling.local import Runner
+
+
+def replay(pair: Pair, runner: Runner, install: Callable[[], tuple[Job, Record] | None]) -> None:
+    """Store what they show. `install` may build the candidate again, so it is asked only if they can run."""
+    options, old, new = runner.options, pair.baseline, pair.candidate
+    store = options.store
+    assert old and new
+    # Nothing is stored if the machinery fails, so the next command tries again.
+    with suppress(MachineryError, OSError, Unreadable):
+        programs, abi = old_programs.kept(store, old), store.part(new, Abi)
+        sonames, gap = promised(programs, store.part(old, Abi), abi)
+        found, log = OldPrograms(baseline=old.id, gap=gap), ""
+        if sonames:
+            if not (ready := install()):
+                return
+            job, new = ready
+            wanted = {test for test in store.tests(old) if passes_on_both(pair, test)}
+            budget = cores.Cores(
+                options.cache.scratch / "cores", options.jobs or cores.available(), runner.stop
+            )
+            with budget.hold(0), borrowed([job], options.cache, runner.stop) as (side,):
+                replaying = Replay(side, abi, wanted)
+                found = replaying.run({name: (programs[name], sonames[name]) for name in sonames}, found)
+                log = replaying.log
+                # The machine may be at fault today, however well its own programs did when it was built.
+                own = {
+                    n: (data, set[str]()) for n, data in old_programs.kept(store, new).items() if found.failed
+                }
+                if Replay(side, abi, found.failed).run(own, found).failed:
+                    raise MachineryError("engine-failure", "the candidate's own programs fail too")
+        old_programs.save(store, old, new, found, log)
