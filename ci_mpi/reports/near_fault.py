@@ -21,13 +21,19 @@ _SYMBOL = re.compile(r"[A-Za-z_][\w./+-]{2,80}")
 
 def relocated(failure: Failure, cell: ReportedCell, baseline: ReportedCell) -> Failure:
     """An unknown cause, with the line that the passing log points to. Its class and signature stay."""
-    bad, good = _twin_logs(failure, cell, baseline)
-    if failure.cause != "unknown" or failure.location or not (bad and good):
-        return failure
-    from ci_mpi.diagnosis.classify import diagnose
-
-    found = diagnose(bad, failed=True, against=good)
+    is_open = failure.cause == "unknown" and not failure.location
+    found = _beside_passing_log(failure, cell, baseline) if is_open else None
     return replace(failure, line=found.line, text=found.text, excerpt=found.excerpt) if found else failure
+
+
+def _beside_passing_log(failure: Failure, cell: ReportedCell, baseline: ReportedCell) -> Failure | None:
+    from ci_mpi.diagnosis.classify import diagnose
+    from ci_mpi.diagnosis.reading import READ_ERRORS
+
+    bad, good = _twin_logs(failure, cell, baseline)
+    with suppress(*READ_ERRORS):
+        return diagnose(bad, failed=True, against=good) if bad and good else None
+    return None
 
 
 def changes(failure: Failure, cell: ReportedCell, baseline: ReportedCell) -> dict[str, list[str]]:
@@ -39,7 +45,14 @@ def changes(failure: Failure, cell: ReportedCell, baseline: ReportedCell) -> dic
     flags = changed_flags(good, before_fault, "" if links else file) if _is_a_tools(failure) else []
     configured = (_text(_usable(side, side.log_of_phase("configure"))) for side in (baseline, cell))
     answers = changed_answers(next(configured), next(configured), f"{failure.subject or ''} {failure.text}")
+    # A rule may have named a complaint that the baseline survives.
+    is_old = failure.text and logs.shortened(failure.text) in good
+    news = _beside_passing_log(failure, cell, baseline) if is_old else None
+    doubt = f"The baseline passed with that same line. Line {news.line} is new:" if news else ""
     found = {
+        "log": [doubt, logs.shortened(news.text)]
+        if news and news.line != failure.line and logs.shortened(news.text) not in good
+        else [],
         "flags": [*flags[:_MOST_FLAGS], *more(flags, _MOST_FLAGS)],
         "configure": [*answers[:_MOST_ANSWERS], *more(answers, _MOST_ANSWERS)],
         "source": _source(failure, cell, baseline),

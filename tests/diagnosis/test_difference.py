@@ -70,10 +70,17 @@ def test_a_regression_shows_what_changed_near_the_fault(lab):
         flags = ("Makefile.in", "-shared", f"{flag} -shared")
         lab.tinympi(version, ("configure", "# configured", checks), flags, *edits)
 
-    release("1", "yes", "-DRINGS", in_make(NOISE), ("mpi.c", None, "int ring_size;\nint *p = &ring_size;\n"))
+    release(
+        "1",
+        "yes",
+        "-DRINGS",
+        in_make(f"ls absent; {NOISE}"),
+        ("mpi.c", None, "int ring_size;\nint *p = &ring_size;\n"),
+    )
     release("2", "no", "-DNO_RINGS", ("mpi.c", None, "int *p = &ring_size;\n"))
     release("3", "yes", "-DRINGS", in_make(f"echo 'table 7 is out of step'; {NOISE}; false"))
-    lab.tiny_matrix("1", "2", "3")
+    release("4", "yes", "-DRINGS", in_make("echo 'table 7 is out of step'; ls absent; false"))
+    lab.tiny_matrix("1", "2", "3", "4")
     lab("run", status=1)
     [change] = lab("compare", "tiny@1", "tiny@2", "--json", status=1).json["changes"]
     assert change["changed"]["flags"] == ["- -DRINGS", "+ -DNO_RINGS"]
@@ -86,3 +93,7 @@ def test_a_regression_shows_what_changed_near_the_fault(lab):
     shown, stored = document["changes"][0]["failure"], document["cells"][-1]["failure"]
     assert shown["text"] == "table 7 is out of step" != stored["text"]
     assert shown["signature"] == stored["signature"]
+
+    [change] = lab("compare", "tiny@1", "tiny@4", "--json", status=1).json["changes"]
+    assert change["failure"]["class"] == "missing-input"
+    assert change["changed"]["log"][-1] == "table 7 is out of step"

@@ -1,11 +1,13 @@
 """A cell as the HTML page shows it."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from ci_mpi.reports import escaping, wording
 from ci_mpi.reports.cells import ReportedCell
@@ -33,9 +35,10 @@ class HtmlCell:
         self.on_gpu = bool(record and record.cuda_level == "ran-on-gpu")
         self.facts = _facts(record) if record else []
         self.phases = []
+        folder = address(directory, base) if directory else ""
         for phase in record.phases if record else ():
             log = log_path(directory, phase.log) if directory else None
-            link = address(log, base) if log else None
+            link = f"{folder}/{quote(os.fsencode(phase.log))}" if log and phase.log else None
             share = round(100 * phase.seconds / longest, 1)
             self.phases.append(Segment(phase.name, wording.duration(phase.seconds), share, link))
 

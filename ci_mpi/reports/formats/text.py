@@ -7,7 +7,7 @@ from ci_mpi.reports import escaping
 from ci_mpi.reports.budget import Budget, fitted
 from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.model import Report
-from ci_mpi.reports.wording import listed, more
+from ci_mpi.reports.wording import headline, listed, more
 
 MAIL_LIMIT = 140_000  # lists hold mail over 150 KB, headers and a greeting included
 _WIDTH = 76
@@ -66,9 +66,9 @@ def _subject(report: Report) -> str:
     else:
         what = f"{worst.kind} on {platforms}"
     # The others, by their cause where they have one.
-    names = [finding.failure.cause if finding.failure else finding.kind for finding in grave]
+    names = [headline(finding.failure) if finding.failure else finding.kind for finding in grave]
     also = f"; also {listed(names[1:], 3)}" if names[1:] else ""
-    return escaping.line(f"[{report.verdict}] {versions}: {what}", 160) + escaping.line(also, 90)
+    return escaping.line(f"[{report.verdict}] {versions}: {what}", 160) + escaping.line(also, 120)
 
 
 def _finding(number: int, finding: ReportedFinding, budget: Budget) -> Iterator[str]:
