@@ -65,10 +65,10 @@ def _change(change: Change, finding: ReportedFinding) -> dict[str, object]:
         "changed": finding.changed,
         "pattern": change.pattern,
         "sibling": change.sibling,
+        "against": list(dict.fromkeys(pair.against for pair in change.pairs)),
         "bisect": change.bisect and change.bisect._asdict(),
         "first_bad": next(iter(change.suspects)) if len(change.suspects) == 1 else None,
         "suspects": list(change.suspects),
-        "against": list(dict.fromkeys(pair.against for pair in change.pairs)),
     }
 
 
