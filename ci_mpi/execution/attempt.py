@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,10 +13,12 @@ from msgspec.structs import replace
 from ci_mpi import sh
 from ci_mpi.execution import audit, conformance
 from ci_mpi.execution.causes import Causes
+from ci_mpi.execution.cores import Cores
+from ci_mpi.execution.make import parallel
 from ci_mpi.execution.step_runner import Ran, StepRunner
 from ci_mpi.inputs.cache import digest
 from ci_mpi.recipes.plan import NOT_BUILT, PASSED
-from ci_mpi.recipes.steps import Audit, Cases, Launch, Test
+from ci_mpi.recipes.steps import Audit, Cases, Launch, ParallelTest, Test
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.suites import parsing
 from ci_mpi.suites.measurements import measurements
@@ -45,6 +48,7 @@ class Attempt:
     only: Collection[str] = ()  # the names of the tests that are wanted; none for all
     launches: int = 1
     diagnosed: Collection[str] = ()  # names of tests whose first failure keeps its log
+    cores: Cores | None = None
 
     def results(self) -> list[TestResult]:
         """The command's own result comes first."""
@@ -70,15 +74,18 @@ class Attempt:
             yield self._result(outcome, attempts=attempts, seconds=round(ran.seconds / attempts, 3))
 
     def _run(self) -> Ran:
-        only = "\n".join(name.removeprefix(f"{self.step.name}: ") for name in self.only)
+        steps, step = self.steps, self.step
+        only = "\n".join(name.removeprefix(f"{step.name}: ") for name in self.only)
         extra = f"export {sh.assignments({'ONLY': only})}" if only else ""
-        return self.steps.run(self.step, extra, rerun=self.rerun)
+        cores = self.cores if isinstance(step, ParallelTest) else None
+        with parallel(steps, step, cores) if cores else nullcontext("") as jobs:
+            return steps.run(step, extra + jobs, rerun=self.rerun)
 
     def _checked(self) -> Iterator[TestResult]:
         """Go by the results that a command leaves as well as by its exit status."""
         steps, step = self.steps, self.step
         directory = steps.work / step.directory
-        wanted = ("*.trs", "*.xml", "*.log", posixpath.basename(step.junit or "*.xml"))
+        wanted = ("*.trs", "*.tap", "*.xml", "*.log", posixpath.basename(step.junit or "*.xml"))
         steps.session.download(*wanted)
         before = parsing.result_files(directory, step.junit)
         ran = self._run()

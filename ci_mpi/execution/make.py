@@ -16,7 +16,7 @@ from ci_mpi.recipes.steps import Step
 def make(steps: StepRunner, step: Step, cores: Cores, cache: CompileCache | None = None) -> tuple[Ran, int]:
     """Run a make step, and say how many objects it reused."""
     reuse = _reuse(steps, step, cache) if cache and steps.session.shares_files else CacheSession()
-    with reuse, _parallel(steps, step, cores) as extra:
+    with reuse, parallel(steps, step, cores) as extra:
         extra += sh.assignments({"MAKE_ARGUMENTS": shlex.join(reuse.make_arguments)})
         extra += "".join(f"export {name}={shlex.quote(value)}\n" for name, value in reuse.env.items())
         ran = steps.run(step, extra)
@@ -24,7 +24,8 @@ def make(steps: StepRunner, step: Step, cores: Cores, cache: CompileCache | None
 
 
 @contextmanager
-def _parallel(steps: StepRunner, step: Step, cores: Cores) -> Iterator[str]:
+def parallel(steps: StepRunner, step: Step, cores: Cores) -> Iterator[str]:
+    """Yields the sh text that gives make the idle cores."""
     job = steps.job
 
     def flags(jobs: int, words: str) -> str:

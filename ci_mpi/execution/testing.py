@@ -30,7 +30,7 @@ class Tester:
         for suite in self.steps.job.plan.suites:
             if self._build(suite, rerun=False):
                 for number, step in enumerate(suite.tests):
-                    first = Attempt(self.steps, self.causes, suite.name, step).results()
+                    first = Attempt(self.steps, self.causes, suite.name, step, cores=self.cores).results()
                     self._add(first)
                     self._repeat(suite, step)
                     if suite.gates and first and not number and not self.results[first[0].id].ever_passed:
@@ -63,15 +63,21 @@ class Tester:
         return [step for step in found if isinstance(step, Launch)]
 
     def _build(self, suite: Suite, *, rerun: bool) -> bool:
-        """A downstream project's build is one test."""
-        outcome = PASS
+        """A downstream project's build is one test. A suite's only step may have its name."""
+        outcome, work, key = PASS, self.steps.work, self.steps.job.provenance.key or ""
+        stamp = work.parent / f"{suite.name}.built-for"  # another cell may share this install
+        if rerun and suite.home and (work / suite.home).is_dir() and stamp.exists() and stamp.read_text() == key:
+            return True
+        stamp.unlink(missing_ok=True)
         for step in suite.building:
             ran = make(self.steps, step, self.cores)[0] if isinstance(step, Make) else self.steps.run(step)
             if not ran.exit.ok:
                 outcome = self.causes.of(ran)
                 break
-        if suite.building and (outcome.failure or not rerun):
+        if outcome.failure or (suite.building and not rerun and all(step.name for step in suite.tests)):
             self._add([result_of(outcome, suite.name)])
+        if suite.home and not outcome.failure:
+            stamp.write_text(key)
         return not outcome.failure
 
     def _add(self, results: Iterable[TestResult]) -> None:
@@ -105,7 +111,7 @@ class Tester:
             launches = max(1, min(max(lacking.values()), int(min(left, step.seconds / 4) / seconds)))
             diagnosed = {test.name for test in own if test.failure}
             results = Attempt(
-                self.steps, self.causes, suite.name, step, True, only, launches, diagnosed
+                self.steps, self.causes, suite.name, step, True, only, launches, diagnosed, self.cores
             ).results()
             seconds = results[0].seconds if results else None
             self._add(results)

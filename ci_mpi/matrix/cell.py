@@ -132,6 +132,7 @@ class Source(Struct, frozen=True):
 
 
 PUBLISHER = Source("publisher")
+UNVERSIONED = "0"  # the version of a project that names none
 
 
 class Check(Struct, frozen=True):
@@ -197,9 +198,22 @@ class Compiler(Struct, frozen=True):
         return {name: self.version for name in names if name and self.version} | self.found
 
 
+class Selection(Struct, frozen=True):
+    """Which of an upstream suite's tests run."""
+
+    set: str
+    only: tuple[str, ...] = ()  # globs of their names
+    excluded: tuple[str, ...] = ()
+    timeout: float | None = None  # for each
+
+
 class Downstream(Struct, frozen=True):
+    """A project that is built on the cell's MPI. With `tests` it is an upstream suite."""
+
     package: Package
     run: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()  # the names of its recipe's optional runs
+    tests: Selection | None = None
 
 
 class Focus(Struct, frozen=True):

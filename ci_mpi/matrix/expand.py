@@ -46,7 +46,7 @@ class Matrix:
         self._excludes = [_Exclude(item) for item in spec.exclude]
         self._downstream = [
             (item.cells, packages.downstream(key, item, base)) for key, item in spec.downstream.items()
-        ]
+        ] + [(item.cells, packages.suite(key, item, base, self.mpis)) for key, item in spec.suites.items()]
         self._check_size()
         self.cells = self._expand()
         self._check_rules()

@@ -12,6 +12,12 @@ def built_in_recipes() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.yaml") if not path.stem.startswith("_"))
 
 
+@cache
+def built_in_suites() -> list[str]:
+    """As recipes: suites/mpich."""
+    return sorted(f"suites/{path.stem}" for path in RECIPES.glob("suites/*.yaml"))
+
+
 def squeezed(text: str) -> str:
     """`OpenMPI` and `Open MPI` are openmpi. Other names stay as typed."""
     plain = re.sub(r"[-_ ]", "", text).lower()

@@ -1,12 +1,15 @@
-"""An entry of `mpi`, `dependencies` or `downstream`, turned into packages."""
+"""An entry of `mpi`, `dependencies`, `downstream` or `suites`, turned into packages."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
-from ci_mpi.matrix import values
-from ci_mpi.matrix.cell import Downstream, Package
+from msgspec.structs import replace
+
+from ci_mpi.matrix import values, versions
+from ci_mpi.matrix.cell import UNVERSIONED, Downstream, Package, Selection
 from ci_mpi.matrix.document import reject, where
-from ci_mpi.matrix.spec import DownstreamSpec, PackageSpec, VersionSpec
+from ci_mpi.matrix.spec import DownstreamSpec, PackageSpec, ProjectSpec, SuiteSpec, VersionSpec
 
 
 class Catalogue:
@@ -53,15 +56,35 @@ def dependency(key: str, spec: PackageSpec, base: Path) -> Catalogue:
 
 
 def downstream(key: str, spec: DownstreamSpec, base: Path) -> Downstream:
-    version = values.version(spec.version or "0")
     if not (spec.source or spec.version or spec.bundled):
         reject(key, f"downstream project '{key}' needs a 'source' or a 'version'")
+    if spec.run:
+        spec.refuse(["checks"], "'run' replaces the recipe's runs")
+    package = _project(values.package_name(key), values.recipe(spec.recipe or key, base), spec, base)
+    return Downstream(package, tuple(map(str, spec.run)), tuple(map(str, spec.checks)))
+
+
+def suite(key: str, spec: SuiteSpec, base: Path, mpis: Mapping[str, Catalogue]) -> Downstream:
+    """It depends on the matrix alone, so that both sides of a comparison run the same copy."""
+    name = values.package_name(key)
+    package = _project(f"{name}-tests", values.suite_recipe(spec.recipe or key, base), spec, base)
+    if name in mpis and not (spec.source or spec.sha256 or spec.bundled):  # it is in that MPI's tarball
+        built = [version for version, own in mpis[name].versions.items() if not own.installed]
+        oldest = min(filter(versions.release_of, built), key=versions.order, default=None)
+        if (version := package.version if spec.version else oldest) in built:
+            package = replace(package, version=version, sources=mpis[name].package(version).sources)
+    only, excluded = (tuple(map(str, globs)) for globs in (spec.only, spec.excluded))
+    return Downstream(package, tests=Selection(str(spec.set), only, excluded, spec.timeout))
+
+
+def _project(name: str, recipe: str, spec: ProjectSpec, base: Path) -> Package:
+    version = values.version(spec.version or UNVERSIONED)
     if spec.bundled:
         spec.refuse(["source", "sha256", "patches", "autogen", "configure"], "a bundled project is not built")
-    package = Package(
-        name=values.package_name(key),
+    return Package(
+        name=name,
         version=version,
-        recipe=values.recipe(spec.recipe or key, base),
+        recipe=recipe,
         sources=values.sources(spec.source, spec.sha256, base, version),
         patches=_patches(spec.patches, base),
         autogen=spec.autogen is not False,
@@ -72,7 +95,6 @@ def downstream(key: str, spec: DownstreamSpec, base: Path) -> Downstream:
         where=spec.where,
         written={str(given): where(given) for given in spec.given},
     )
-    return Downstream(package, tuple(map(str, spec.run)))
 
 
 def _arguments(autogen: bool | tuple[str, ...]) -> tuple[str, ...]:

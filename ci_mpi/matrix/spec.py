@@ -104,7 +104,9 @@ class PackageSpec(Settings, frozen=True, kw_only=True):
         return "versions"
 
 
-class DownstreamSpec(BuildSettings, frozen=True, kw_only=True):
+class ProjectSpec(BuildSettings, frozen=True, kw_only=True):
+    """Something that is built on each cell's MPI."""
+
     recipe: str | None = None
     version: str | None = None
     source: tuple[SourceSpec, ...] = ()
@@ -112,8 +114,23 @@ class DownstreamSpec(BuildSettings, frozen=True, kw_only=True):
     patches: tuple[str, ...] = ()
     autogen: bool | tuple[str, ...] = False
     bundled: bool = False  # its programs come with the MPI
-    run: tuple[str, ...] = ()
     cells: tuple[str, ...] = ("*",)
+
+
+class DownstreamSpec(ProjectSpec, frozen=True, kw_only=True):
+    run: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+
+
+class SuiteSpec(ProjectSpec, frozen=True, kw_only=True):
+    set: Literal["quick", "full"] = "quick"
+    only: tuple[str, ...] = ()
+    excluded: tuple[str, ...] = field(default=(), name="except")
+    timeout: float | None = None
+
+    @classmethod
+    def shorthand(cls) -> str:
+        return "set"
 
 
 def _section(keys: list[tuple[str, Any, Any]]) -> Any:
@@ -187,6 +204,7 @@ class MatrixSpec(Section, frozen=True, kw_only=True):
     conformance: bool | None = None
     dependencies: dict[str, PackageSpec] = {}
     downstream: dict[str, DownstreamSpec] = {}
+    suites: dict[str, SuiteSpec] = {}
     known: tuple[Known, ...] = ()
     accept: tuple[Accepted, ...] = ()
     rules: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ from ci_mpi.errors import UsageError, suggestion
 from ci_mpi.matrix import versions
 from ci_mpi.matrix.cell import AXES, NO_CUDA, PUBLISHER, Cuda, Limits, Platform, RuntimeName, Source
 from ci_mpi.matrix.document import reject
-from ci_mpi.matrix.names import built_in_recipes, squeezed
+from ci_mpi.matrix.names import built_in_recipes, built_in_suites, squeezed
 from ci_mpi.matrix.spec import PlatformSpec, SourceSpec
 
 T = TypeVar("T")
@@ -54,7 +54,18 @@ def is_path(text: str) -> bool:
     return "/" in text or text.startswith((".", "~"))
 
 
+def suite_recipe(text: str, base: Path) -> str:
+    if is_path(text) or text.endswith((".yaml", ".yml")):
+        return recipe(text, base)
+    if (name := f"suites/{text.lower()}") not in built_in_suites():
+        known = [suite.removeprefix("suites/") for suite in built_in_suites()]
+        reject(text, f"there is no suite '{text}'. {suggestion(text, known)} Or set 'recipe:' to a YAML file.")
+    return name
+
+
 def recipe(text: str, base: Path) -> str:
+    if text in built_in_suites():
+        return str(text)
     if is_path(text) or text.endswith((".yaml", ".yml")):
         if not os.path.isfile(path(text, base)):
             reject(text, f"there is no recipe file {path(text, base)}")

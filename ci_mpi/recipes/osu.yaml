@@ -28,8 +28,9 @@ runs:
     expect: '^4096 +\d'
     cuda: true
     gpu: true
-  # With host buffers this needs no GPU, so every CUDA cell shows whether the option is taken.
+  # No release from 5.9 to 7.5 takes this option. With host buffers it needs no GPU.
   - name: osu_latency_mp -d cuda
     run: launch -n 2 $OSU/pt2pt/osu_latency_mp -d cuda -m 1:4096 -i 5 -x 1
     expect: '^4096 +\d'
     cuda: true
+    optional: true

@@ -1,5 +1,6 @@
 """A cell's phases, as sh scripts."""
 
+import itertools
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +9,7 @@ from typing import TypeVar
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Check, Downstream, Package
-from ci_mpi.recipes import audits, compilers, conformance, environment, needs
+from ci_mpi.recipes import audits, compilers, conformance, environment, needs, upstream
 from ci_mpi.recipes.environment import variable
 from ci_mpi.recipes.packaging import Packager
 from ci_mpi.recipes.recipe import Recipe, Run, load
@@ -29,7 +30,7 @@ from ci_mpi.recipes.steps import (
     VerifyCuda,
     program,
 )
-from ci_mpi.recipes.validation import DEVICE_BUFFERS, TWO_NODES
+from ci_mpi.recipes.validation import DEVICE_BUFFERS, PHASES, TWO_NODES
 
 LAUNCHES = 12  # a crash in 30% of launches slips through all of them once in 72 times
 PASSED, NOT_BUILT = "ci-mpi smoke: passed ", "ci-mpi smoke: not built"
@@ -121,7 +122,8 @@ def _building(package: Package, cell: Cell, prelude: str) -> Iterator[Step]:
     archive = f'"${variable(package, "ARCHIVE")}"'
     # A working directory has been copied in already, and a check's second build takes it from there.
     copy = '[ "$SRC" = "$WORK/src" ] || cp -Rp "$WORK/src/." .'
-    lines += [f"if [ -d {archive} ]; then {copy}; else tar xf {archive}; fi"]
+    unpack = " ".join(["tar xf", archive, *map(shlex.quote, recipe.unpack)])
+    lines += [f"if [ -d {archive} ]; then {copy}; else {unpack}; fi"]
     lines += [f'patch -p1 -f <"${variable(package, f"PATCH{n + 1}")}"' for n in range(len(package.patches))]
     yield Prepare(phase="prepare", prelude=prelude, command="\n".join(lines))
     if package.autogen and recipe.autogen:
@@ -223,19 +225,37 @@ def _downstream(project: Downstream, cell: Cell, prelude: str, gpu: bool) -> Sui
     ]
     for step in _building(package, cell, prelude):
         building.append(replace(step, phase=f"{name}-{step.phase}", directory=f"{home}/{step.directory}"))
-    runs = [Run(run=command) for command in project.run] or load(package.recipe).runs
-    tests = (
-        Test(
-            phase=f"{name}-run{number}",
-            prelude=prelude + 'cd "$BUILD"\n',
-            command=run.run,
-            seconds=RUN_SECONDS,
-            directory=f"{home}/build",
-            name=str(run.name or run.run.strip()),
-            expect=run.expect,
-            strict=not re.search(r"\|\||(^|\s)(!|if)\s", run.run),  # these may expect a refusal
-        )
-        for number, run in enumerate(runs, 1)
-        if run.cuda in (None, cell.cuda is not None) and run.gpu in (None, gpu)
-    )
-    return Suite(name, tuple(tests), tuple(building))
+    build = f"{home}/build"
+    if project.tests:
+        tests: Iterable[Test] = [upstream.test_step(project, project.tests, cell, prelude, build)]
+    else:
+        tests = _runs(project, cell, prelude + 'cd "$BUILD"\n', build, gpu)
+    return Suite(name, tuple(tests), tuple(building), home=home)
+
+
+def _runs(project: Downstream, cell: Cell, prelude: str, directory: str, gpu: bool) -> Iterator[Test]:
+    name = project.package.name
+    taken = {f"{name}-{phase}" for phase in PHASES}
+    for run in [Run(run=command) for command in project.run] or load(project.package.recipe).runs:
+        is_asked = not run.optional or run.name in project.checks
+        if is_asked and run.cuda in (None, cell.cuda is not None) and run.gpu in (None, gpu):
+            label = _label(run)
+            label = label if label.startswith(name) else f"{name}-{label}"
+            phases = (f"{label}-{number}" if number > 1 else label for number in itertools.count(1))
+            taken.add(phase := next(phase for phase in phases if phase not in taken))
+            yield Test(
+                phase=phase,
+                prelude=prelude,
+                command=run.run,
+                seconds=RUN_SECONDS,
+                directory=directory,
+                name=str(run.name or run.run.strip()),
+                expect=run.expect,
+                strict=not re.search(r"\|\||(^|\s)(!|if)\s", run.run),  # these may expect a refusal
+            )
+
+
+def _label(run: Run) -> str:
+    """Its name, or else its program's, fit to name a log."""
+    words = re.findall(r"(?<!\S)(?!launch\s)(?:[^\s=]*/)?([A-Za-z][\w.]*)\"?(?!\S)", run.run)
+    return "-".join(re.findall(r"\w+", run.name or "".join(words[:1]), re.ASCII))[:60] or "run"

@@ -10,7 +10,7 @@ from msgspec import field
 
 from ci_mpi.errors import UsageError
 from ci_mpi.matrix import document, names, values, versions
-from ci_mpi.matrix.cell import PUBLISHER, Cell, Compiler, Package, Source
+from ci_mpi.matrix.cell import PUBLISHER, UNVERSIONED, Cell, Compiler, Package, Source
 from ci_mpi.matrix.document import Section
 
 
@@ -117,6 +117,7 @@ class Run(Section, frozen=True, kw_only=True):
     cuda: bool | None = None
     gpu: bool | None = None
     expect: str | None = None  # a regular expression that its output must match
+    optional: bool = False  # it runs only where the project's `checks` names it
 
     @classmethod
     def shorthand(cls) -> str:
@@ -174,17 +175,26 @@ class Recipe(Section, frozen=True, kw_only=True):
     known_bugs: tuple[KnownBug, ...] = ()
     runs: tuple[Run, ...] = ()
 
+    # As an upstream suite.
+    version: str | None = None  # where the matrix names none
+    unpack: tuple[str, ...] = ()  # the only directories of the source that it needs
+    tests: str | None = None  # prints each test's name, command and build command
+    functions: str | None = None  # for those commands
+    quick: tuple[str, ...] = ()  # globs of the quick set's names
+    slow: tuple[str, ...] = ()  # and of those that it leaves out
+
     def sources(self, package: Package) -> tuple[Source, ...]:
         """The package's sources, with the publisher's address filled in."""
-        result = []
+        result, version = [], package.version
+        version = self.version or version if version == UNVERSIONED else version
         for source in package.sources:
             if source.location == PUBLISHER.location:
                 own = (o.source for o in reversed(self.options) if o.source and o.covers(package.version))
                 if not (address := next(own, self.source)):
                     problem = f"{package.name} {package.version} needs a 'source': its recipe has no address"
                     raise package.error("source", problem)
-                listing = self.checksums and values.for_version(self.checksums, package.version)
-                source = Source(values.for_version(address, package.version), source.sha256, listing)
+                listing = self.checksums and values.for_version(self.checksums, version)
+                source = Source(values.for_version(address, version), source.sha256, listing)
             result.append(source)
         return tuple(result)
 

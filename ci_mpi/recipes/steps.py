@@ -78,6 +78,10 @@ class Test(Step):
     two_nodes: bool = False
 
 
+class ParallelTest(Test):
+    """A test step that gets the spare cores, as make does."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Launch(Test):
     """Launches the smoke program $LAUNCHES times, or until it fails."""
@@ -104,3 +108,4 @@ class Suite:
     tests: tuple[Test, ...]
     building: tuple[Step, ...] = ()  # what must succeed before its tests
     gates: bool = False  # no later suite starts unless its first test has passed
+    home: str | None = None  # the directory of its build, which further attempts may use again

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from ci_mpi.errors import suggestion
 from ci_mpi.matrix import versions
-from ci_mpi.matrix.cell import Cell, Cuda, Package
+from ci_mpi.matrix.cell import Cell, Cuda, Downstream, Package
 from ci_mpi.matrix.document import idle
 from ci_mpi.recipes import compilers
 from ci_mpi.recipes.dependencies import dependency_cell
@@ -41,6 +41,8 @@ def _check(cell: Cell) -> None:
             load(package.recipe).sources(package)
         _check_keys(package)
     _check_checks(cell)
+    for project in cell.downstream:
+        _check_project(project)
     for used in cell.uses:
         if not used.installed and (used.own_cell.checks or used.own_cell.uses):
             _check_checks(dependency_cell(cell, used))
@@ -55,6 +57,16 @@ def _check_keys(package: Package) -> None:
         reads_flags = key == "configure" and any(option.flag or option.no_flag for option in recipe.options)
         if not (getattr(recipe, key) or reads_flags):
             raise package.error(key, idle(key, f"the recipe of {package.name} has no '{key}'"))
+
+
+def _check_project(project: Downstream) -> None:
+    package, recipe = project.package, load(project.package.recipe)
+    if project.tests and not recipe.tests:
+        raise package.error("recipe", f"the recipe of {package.name} has no 'tests', so it is no suite")
+    optional = [run.name for run in recipe.runs if run.optional and run.name]
+    for name in project.checks:
+        if name not in optional:
+            raise package.error("checks", f"{package.name} has no check '{name}'. {suggestion(name, optional)}")
 
 
 def _check_checks(cell: Cell) -> None:

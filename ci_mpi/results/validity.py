@@ -11,7 +11,7 @@ import msgspec
 from ci_mpi.inputs import named_files
 from ci_mpi.inputs.cache import digest, file_digest
 from ci_mpi.matrix import values
-from ci_mpi.matrix.cell import SYSTEM, Cell, Limits, Package
+from ci_mpi.matrix.cell import SYSTEM, Cell, Downstream, Limits, Package
 from ci_mpi.recipes.recipe import load
 from ci_mpi.results.evidence import since_rebuild
 from ci_mpi.results.record import Record, new_run, this_machine
@@ -110,7 +110,7 @@ def settings_hash(cell: Cell) -> str:
         [cell.run_env, cell.launcher, cell.timeout, cell.checks, bool(cell.skip)],
         _package(cell.package),
         [(used.name, used.version, _package(used)) for used in cell.uses],
-        [(d.package.name, d.package.version, _package(d.package), d.run) for d in cell.downstream],
+        [_project(project) for project in cell.downstream],
     ]
     if cell.compiler.name != SYSTEM:  # so that results from before there was this axis stand
         settings.append([cell.compiler])
@@ -118,6 +118,11 @@ def settings_hash(cell: Cell) -> str:
         settings.append([platform.limits])
     settings += [] if cell.conformance else [["no conformance"]]
     return digest(msgspec.json.encode(settings).decode())[:16]
+
+
+def _project(project: Downstream) -> list[object]:
+    package, chosen = project.package, project.tests or project.checks
+    return [package.name, package.version, _package(package), project.run, *([chosen] if chosen else [])]
 
 
 def _package(package: Package) -> list[object]:

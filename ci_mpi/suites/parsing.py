@@ -1,4 +1,4 @@
-"""Reading the results that a test suite leaves: Automake's, JUnit's, or PASS and FAIL lines."""
+"""Reading the results that a test suite leaves: Automake's, JUnit's, TAP, or PASS and FAIL lines."""
 
 import re
 from collections import Counter
@@ -9,19 +9,21 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ci_mpi import disk
+from ci_mpi.suites import tap
 from ci_mpi.suites.case import AUTOMAKE, Case, Outcome, overall
 from ci_mpi.suites.console import printed
 
 __all__ = ["Case", "Outcome", "cases", "result_files"]
 
-_RECIPES_JUNIT = "ci-mpi-junit.xml"
+_RECIPES_JUNIT, _RECIPES_TAP = "ci-mpi-junit.xml", "ci-mpi.tap"
 Stamps = dict[str, tuple[int, int]]
 
 
 def result_files(directory: Path, junit: str | None) -> Stamps:
     """Compare these before and after a run, so that an earlier run's results aren't taken for its own."""
     pattern = (junit or _RECIPES_JUNIT).removeprefix("./").replace("**/", "*")
-    wanted = ((n, e) for n, e in disk.entries(directory) if n.endswith(".trs") or fnmatchcase(n, pattern))
+    found = disk.entries(directory)
+    wanted = ((n, e) for n, e in found if n.endswith(".trs") or n == _RECIPES_TAP or fnmatchcase(n, pattern))
     stats = ((name, entry.stat(follow_symlinks=False)) for name, entry in wanted)
     return {name: (stat.st_ctime_ns, stat.st_ino) for name, stat in stats}
 
@@ -30,8 +32,11 @@ def cases(work: Path, directory: str, files: list[str], output: str) -> list[Cas
     found: list[Case] = []
     for name in files:
         data = disk.read_inside(work, f"{directory}/{name}")
-        found += [_automake(name, data)] if name.endswith(".trs") else _junit(name, data)
-    found = found or printed(output)
+        if name == _RECIPES_TAP:
+            found += tap.cases(data.decode(errors="replace"))
+        else:
+            found += [_automake(name, data)] if name.endswith(".trs") else _junit(name, data)
+    found = found or printed(output) or (tap.cases(output) if tap.is_tap(output) else [])
     seen: Counter[str] = Counter()
     for number, case in enumerate(found):
         seen[case.name] += 1
