@@ -1,8 +1,9 @@
 """Time `compare` and every report, through the command line, on synthetic stores.
 
-    python benchmarks/reports.py [--cells 200 2000] [--repeat 3] [--keep DIR]
+    python benchmarks/reports.py [--stores 200 2000 200x3000 2000x3000] [--repeat 3] [--keep DIR]
 
-A store of N cells holds N for the baseline and N for the candidate.
+A store of N cells holds N for the baseline and N for the candidate. In NxT, each cell has T tests with
+times, and the two sides differ in one of them, so that every list must be read.
 """
 
 import argparse
@@ -10,13 +11,13 @@ import hashlib
 import itertools
 import os
 import random
-import resource
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -25,12 +26,13 @@ from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.matrix.cell import Axes
 from ci_mpi.reports.formats import FORMATS
 from ci_mpi.results.inventory import Abi, Answers, Features, InventoryPart, Library, write_parts
-from ci_mpi.results.outcome import Outcome, TestResult, failed, tallies
+from ci_mpi.results.outcome import Outcome, Tally, TestResult, failed, tallies
 from ci_mpi.results.record import Intent, Manifest, Origin, Phase, Record
 from ci_mpi.results.store import RECORD, Store
 from ci_mpi.results.store import TESTS as TESTS_FILE
 
-TARGETS = {200: 1.0, 2000: 5.0}  # seconds
+TARGETS = {"200": 1.0, "2000": 5.0, "200x3000": 5.0, "2000x3000": 50.0}  # seconds
+MEGABYTES = 500
 BASELINE, CANDIDATE = "5.0.7", "5.0.8rc2"
 SYSTEMS = ("debian-12", "debian-13", "ubuntu-22.04", "ubuntu-24.04", "rocky-9", "fedora-42", "alpine-3.22")
 PLATFORMS = [f"{system}{arch}" for arch in ("", "-i386", "-arm64") for system in SYSTEMS][:20]
@@ -131,6 +133,21 @@ def write_inventory(axes: Axes, directory: Path, written: Written) -> dict[str, 
     return digests
 
 
+@cache
+def upstream_tests(count: int, candidate: bool) -> tuple[dict[str, Tally], bytes]:
+    """One in a hundred is skipped, and the candidate has renamed one."""
+    tests = [
+        TestResult(
+            suite="mpich-tests",
+            name=f"coll/program_{number or -candidate} 4 -count={number * 7}",
+            status="skipped" if number % 100 == 99 else "passed",
+            seconds=0.05 + number % 97 / 100,
+        )
+        for number in range(count)
+    ]
+    return tallies((), tests), msgspec.json.encode(tests)
+
+
 def record(axes: Axes, run: str, chance: random.Random) -> tuple[Record, list[TestResult]]:
     names = [name for name in SECONDS if name != "check" or axes.variant == "default"]
     last, cause = fate(axes, chance) or (names[-1], None)
@@ -164,7 +181,7 @@ def record(axes: Axes, run: str, chance: random.Random) -> tuple[Record, list[Te
     return result, tests
 
 
-def write_store(root: Path, cells: int) -> None:
+def write_store(root: Path, cells: int, each: int = 0) -> None:
     store, chance = Store(root), random.Random(cells)
     places = list(itertools.islice(itertools.product(VARIANTS, PLATFORMS, TOOLKITS), cells))
     for day, version in enumerate((BASELINE, CANDIDATE), 1):
@@ -181,7 +198,12 @@ def write_store(root: Path, cells: int) -> None:
                 (directory / f"{result.phase}.log").write_text(result.failure.excerpt)
             if result.nodes:
                 result = msgspec.structs.replace(result, inventory=write_inventory(axes, directory, written))
-            if tests:
+            if each and result.nodes:
+                suites, encoded = upstream_tests(each, version == CANDIDATE)
+                result = msgspec.structs.replace(result, suites=result.suites | suites)
+                own = msgspec.json.encode(tests)[1:-1]
+                (directory / TESTS_FILE).write_bytes(encoded[:-1] + b"," * bool(own) + own + b"]")
+            elif tests:
                 (directory / TESTS_FILE).write_bytes(msgspec.json.encode(tests))
             (directory / RECORD).write_bytes(msgspec.json.format(msgspec.json.encode(result)))
 
@@ -193,37 +215,42 @@ def commands() -> Iterator[list[str]]:
         yield ["report", *compare, "--format", format]
 
 
-def timed(arguments: list[str], directory: Path) -> tuple[float, float]:
-    """Wall and processor seconds."""
+def timed(arguments: list[str], directory: Path) -> tuple[float, float, float]:
+    """Wall seconds, processor seconds and peak megabytes."""
     output = ["--output", f"report.{arguments[-1]}"] if arguments[0] == "report" else []
     command = [str(Path(sys.executable).with_name("ci-mpi")), *arguments, *output, "--results", "results"]
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    done = subprocess.run(command, cwd=directory, capture_output=True, text=True)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode != (0 if output else 1) or "Traceback" in done.stderr:  # the candidate is no-go
-        sys.exit(f"{' '.join(command)} ended with status {done.returncode}:\n{done.stderr}")
-    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    with tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, used = os.wait4(process.pid, 0)
+        wall, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+        errors.seek(0)
+        said = errors.read()
+    if process.returncode != (0 if output else 1) or "Traceback" in said:  # the candidate is no-go
+        sys.exit(f"{' '.join(command)} ended with status {process.returncode}:\n{said}")
+    return wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--cells", type=int, nargs="+", default=list(TARGETS))
+    parser.add_argument("--stores", "--cells", nargs="+", default=list(TARGETS))
     parser.add_argument("--repeat", type=int, default=3, help="runs of each command; the median is shown")
     parser.add_argument("--keep", type=Path, help="keep the stores and reports here, and use them again")
     options, missed = parser.parse_args(), False
-    print(f"{'cells':>5} {'wall s':>7} {'cpu s':>7}  command")
+    print(f"{'store':>9} {'wall s':>7} {'cpu s':>7} {'MB':>5}  command")
     with tempfile.TemporaryDirectory() as scratch:
-        for cells in options.cells:
-            directory = (options.keep or Path(scratch)) / str(cells)
+        for size in options.stores:
+            directory = (options.keep or Path(scratch)) / size
             if not directory.exists():
-                write_store(directory / "results", cells)
+                write_store(directory / "results", *map(int, size.split("x")))
             for arguments in commands():
                 runs = [timed(arguments, directory) for _ in range(options.repeat)]
-                wall, processor = map(statistics.median, zip(*runs, strict=True))
-                slow = cells in TARGETS and wall >= TARGETS[cells]
-                missed |= slow
-                remark = f"  (over {TARGETS[cells]:g} s)" if slow else ""
-                print(f"{cells:>5} {wall:>7.2f} {processor:>7.2f}  {' '.join(arguments)}{remark}", flush=True)
+                wall, processor, memory = map(statistics.median, zip(*runs, strict=True))
+                over = size in TARGETS and (wall >= TARGETS[size] or memory >= MEGABYTES)
+                missed |= over
+                remark = f"  (over {TARGETS[size]:g} s or {MEGABYTES} MB)" if over else ""
+                figures = f"{size:>9} {wall:>7.2f} {processor:>7.2f} {memory:>5.0f}"
+                print(f"{figures}  {' '.join(arguments)}{remark}", flush=True)
     return int(missed)
 
 

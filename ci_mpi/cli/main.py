@@ -1,5 +1,6 @@
 """The entry point, and the one place where errors become exit statuses."""
 
+import gc
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ INTERRUPTED = 130
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    gc.set_threshold(100_000)  # Reading results makes millions of objects, and no cycles.
     args = parse(list(sys.argv[1:] if words is None else words))
     try:
         with _interrupting_once():

@@ -1,9 +1,12 @@
 """Showing a command's report, and writing it to files."""
 
+import shutil
 import sys
+import tempfile
 from argparse import Namespace
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 import msgspec
 
@@ -38,27 +41,35 @@ def check_outputs(args: Namespace) -> None:
 
 
 def write(report: Report, path: Path, format: str | None = None) -> None:
-    from ci_mpi.reports.formats import render
+    from ci_mpi.reports import formats
 
-    format = format or format_of(path)
-    is_stream = path.is_symlink() or (path.exists() and not path.is_file())  # such as /dev/stdout
-    if format == "html" and not is_stream:
-        from ci_mpi.reports.formats import html
-        from ci_mpi.reports.log_pages import LogPages
-
-        pages = LogPages(path.absolute().with_name(f"{path.stem}-logs"))
-        text = html.render(report, path.absolute(), pages)
-        pages.remove_others()
-    else:
-        text = render(report, format, output=path.absolute())
-    data = text.encode(errors="replace")
+    format, output = format or format_of(path), path.absolute()
     try:
-        if is_stream:
-            path.write_bytes(data)
+        if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+            with path.open("wb") as stream:
+                send(report, format, stream, output)
+        elif format == "html":
+            from ci_mpi.reports.formats import html
+            from ci_mpi.reports.log_pages import LogPages
+
+            pages = LogPages(output.with_name(f"{path.stem}-logs"))
+            disk.write_atomically(output, html.render(report, output, pages).encode(errors="replace"))
+            pages.remove_others()
         else:
-            disk.write_atomically(path.absolute(), data)
+            with disk.staged(output) as partial, partial.open("wb") as file:
+                formats.write(report, format, file, output=output)
     except (PermissionError, NotADirectoryError, IsADirectoryError, FileExistsError) as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+def send(report: Report, format: str, stream: BinaryIO, output: Path | None = None) -> None:
+    """To a stream that may be a pipe."""
+    from ci_mpi.reports import formats
+
+    with tempfile.TemporaryFile() as file:
+        formats.write(report, format, file, output=output)
+        file.seek(0)
+        shutil.copyfileobj(file, stream)
 
 
 def compared(comparison: Comparison, project: Project, built: Iterable[CellStatus] = ()) -> Report:

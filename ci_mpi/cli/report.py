@@ -15,7 +15,6 @@ from ci_mpi.workflows.project import Project
 
 
 def main(args: Namespace) -> int:
-    from ci_mpi.reports import formats
     from ci_mpi.reports.terminal.report import show
 
     project = project_of(args)
@@ -30,7 +29,7 @@ def main(args: Namespace) -> int:
         for warning in report.warnings:
             complain(warning)
     if args.json or (args.format and not args.output):
-        print(formats.render(report, "json" if args.json else args.format).rstrip("\n"))
+        output.send(report, "json" if args.json else args.format, sys.stdout.buffer)
     elif not args.output:
         show(report, sys.stdout)
     return 0

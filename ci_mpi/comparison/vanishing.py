@@ -23,11 +23,13 @@ def vanished(new: Record, old: Record, store: Store, expectations: Expectations)
         raise Unreadable
     now, then = store.tests(new), store.tests(old)
     for suite in changed:
-        before, after = (countable(t for t in side.values() if t.suite == suite) for side in (then, now))
+        before, after = (countable([t for t in side.values() if t.suite == suite]) for side in (then, now))
         gone: list[Difference] = []
         skipped: list[Difference] = []
-        for test in (test for test in before if test.ever_passed):
-            if not (difference := _difference(test, now.get(test.id))):
+        for test in before:
+            if (later := now.get(test.id)) and later.status == "passed" and not test.passed_subtests:
+                continue  # as nearly all do
+            if not (test.ever_passed and (difference := _difference(test, later))):
                 continue
             if difference.is_loss and (cause := blocker(new, test)) and not _fails(then, cause.id):
                 continue  # which is told as a failure

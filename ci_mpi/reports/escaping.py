@@ -30,4 +30,4 @@ def defused(text: str) -> str:
 
 def defused_markup(text: str) -> str:
     """The same for HTML and XML, whose readers get the original characters back."""
-    return _COMMAND.sub(r"\1&#58;:", text).replace("##[", "##&#91;")
+    return (_COMMAND.sub(r"\1&#58;:", text) if "::" in text else text).replace("##[", "##&#91;")

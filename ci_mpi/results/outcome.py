@@ -101,7 +101,7 @@ def pooled(outcomes: Sequence[AnyOutcome]) -> AnyOutcome:
 def countable(tests: Iterable[TestResult]) -> list[TestResult]:
     """Without the commands that are told by their own tests, unless they failed for themselves."""
     tests = list(tests)
-    told = {(test.suite, test.step) for test in tests if not test.is_command}
+    told = {(test.suite, test.step) for test in tests if test.name != test.step}
     return [test for test in tests if test.failure or (test.suite, test.name) not in told]
 
 

@@ -127,6 +127,8 @@ class Record(Provenance, frozen=True, kw_only=True):
     @property
     def outcome(self) -> Outcome:
         """What speaks for the whole cell. The software's own fault outranks the machinery's."""
+        if not self.failed_tests:
+            return self.build
         failures = self.unexpected
         return next((one for one in failures if one.status == "failed"), (*failures, self.build)[0])
 

@@ -6,7 +6,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -55,11 +55,12 @@ class Store:
         self.damaged: dict[Path, str] = {}  # every unreadable file met so far, and why
         # A comparison returns to one pair's tests many times, and then never again.
         self._stored_tests = lru_cache(8)(self._read_tests)
+        self._cell_directory = cache(self._cell_directory_of)
 
     def directory(self, record: Record) -> Path:
         return self._cell_directory(record.axes) / record.run
 
-    def _cell_directory(self, axes: Axes) -> Path:
+    def _cell_directory_of(self, axes: Axes) -> Path:
         # Always four levels deep, so that no variant's name can be taken for a run's.
         default = f"/{DEFAULT_VARIANT}" if axes.variant == DEFAULT_VARIANT else ""
         return self.root / f"cells/{axes.id}{default}"
