@@ -66,7 +66,13 @@ class Tester:
         """A downstream project's build is one test. A suite's only step may have its name."""
         outcome, work, key = PASS, self.steps.work, self.steps.job.provenance.key or ""
         stamp = work.parent / f"{suite.name}.built-for"  # another cell may share this install
-        if rerun and suite.home and (work / suite.home).is_dir() and stamp.exists() and stamp.read_text() == key:
+        if (
+            rerun
+            and suite.home
+            and (work / suite.home).is_dir()
+            and stamp.exists()
+            and stamp.read_text() == key
+        ):
             return True
         stamp.unlink(missing_ok=True)
         for step in suite.building:

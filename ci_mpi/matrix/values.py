@@ -59,7 +59,9 @@ def suite_recipe(text: str, base: Path) -> str:
         return recipe(text, base)
     if (name := f"suites/{text.lower()}") not in built_in_suites():
         known = [suite.removeprefix("suites/") for suite in built_in_suites()]
-        reject(text, f"there is no suite '{text}'. {suggestion(text, known)} Or set 'recipe:' to a YAML file.")
+        reject(
+            text, f"there is no suite '{text}'. {suggestion(text, known)} Or set 'recipe:' to a YAML file."
+        )
     return name
 
 

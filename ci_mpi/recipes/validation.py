@@ -66,7 +66,9 @@ def _check_project(project: Downstream) -> None:
     optional = [run.name for run in recipe.runs if run.optional and run.name]
     for name in project.checks:
         if name not in optional:
-            raise package.error("checks", f"{package.name} has no check '{name}'. {suggestion(name, optional)}")
+            raise package.error(
+                "checks", f"{package.name} has no check '{name}'. {suggestion(name, optional)}"
+            )
 
 
 def _check_checks(cell: Cell) -> None:

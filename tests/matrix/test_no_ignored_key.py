@@ -39,6 +39,7 @@ downstream:
   osu: {bundled: true}
   app: {recipe: autotools, source: [{source: ./app}]}
   mpi4py: {version: 4}
+suites: {hdf5: {version: 1}}
 exclude: [{platform: far, version: 2}]
 extra: [{platform: here, mpi: openmpi, version: 1, cuda: 12.4}]
 known: [{test: a, reason: why}]
@@ -71,6 +72,8 @@ SAMPLES = {
     "variants": {"added": {}},
     "dependencies": {"small": {"recipe": "./other.yaml"}},
     "downstream": {"osu": {"version": 7}},
+    "suites": {"mpich": {}},
+    "set": "full",
     "exclude": {"platform": "here"},
     "extra": {"platform": "here", "mpi": "mpich", "version": 4},
     "known": {"test": "b", "reason": "why"},

@@ -90,7 +90,7 @@ def test_an_installed_mpi_takes_every_later_phase_and_carries_a_downstream_proje
     assert [phase["name"] for phase in cell["phases"]][:3] == ["prepare", "verify", "smoke"]
     # It exits with 0, but hasn't done what it was asked.
     assert (cell["phase"], cell["failure"]["class"], cell["failure"]["subject"]) == (
-        "app-run2",
+        "app-2",
         "invalid-option",
         "-d",
     )
@@ -121,7 +121,7 @@ def test_alarming_words_alone_fail_no_check(lab):
 def test_recipes_plan_their_publishers_addresses_and_flags(lab, entry, says):
     lab.matrix(f"mpi: {{{entry}}}\ncuda: 12.4\ndownstream: {{osu: {{version: 7.5}}}}")
     commands = lab("plan", "--json", status=0).cell["commands"]
-    assert [text for text in [*says, "osu_latency_mp -d cuda"] if text not in commands] == []
+    assert [text for text in [*says, "osu_latency -m"] if text not in commands] == []
     assert subprocess.run(["sh", "-n"], input=commands, text=True).returncode == 0
 
 
