@@ -1,14 +1,12 @@
 """The step that runs an upstream suite's tests, once it is built like any downstream project."""
 
 import math
-from functools import cache
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Downstream, Selection
-from ci_mpi.matrix.names import RECIPES
 from ci_mpi.recipes import environment
 from ci_mpi.recipes.recipe import load
-from ci_mpi.recipes.steps import ParallelTest
+from ci_mpi.recipes.steps import ParallelTest, program
 
 _SECONDS = {"quick": 120, "full": 900}  # for one test
 
@@ -22,7 +20,7 @@ def test_step(project: Downstream, chosen: Selection, cell: Cell, prelude: str, 
         "except": chosen.excluded,
     }
     # Each test is a process of its own, so it gets the functions from a file and the variables by export.
-    one = environment.launch_function(cell) + (recipe.functions or "") + "\n" + _program("suite-test.sh")
+    one = environment.launch_function(cell) + (recipe.functions or "") + "\n" + program("suite-test.sh")
     seconds = math.ceil(chosen.timeout or _SECONDS[chosen.set])
     lines = [
         'cd "$BUILD"\nmkdir -p tests\n',
@@ -34,11 +32,6 @@ def test_step(project: Downstream, chosen: Selection, cell: Cell, prelude: str, 
     return ParallelTest(
         phase=project.package.name,
         prelude=prelude + "".join(lines),
-        command=_program("suite.sh"),
+        command=program("suite.sh"),
         directory=build,
     )
-
-
-@cache
-def _program(name: str) -> str:
-    return (RECIPES / "suites" / name).read_text()

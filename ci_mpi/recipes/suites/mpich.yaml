@@ -95,3 +95,8 @@ functions: |
     return 1
   }
 quick: [attr/*, coll/*, comm/*, datatype/*, errhan/*, group/*, info/*, init/*, io/*, pt2pt/*, rma/*, session/*, topo/*]
+# Stress tests and benchmarks. Each takes seconds, or minutes where ranks outnumber the cores.
+slow: [coll/allredmany *, coll/bcasttest *, coll/nonblocking3 *, coll/allgatherv4 *, coll/uoplong*, comm/dup_leak_test *,
+  comm/comm_create_group_idup *, pt2pt/sendflood *, pt2pt/sendall *, pt2pt/sendself *, pt2pt/many_isend *, pt2pt/manylmt *,
+  pt2pt/huge_*, rma/*bench*, rma/many*, rma/linked_list*, rma/rma_contig *, rma/fetch_and_op_*hwacc *, rma/*_flush_get*,
+  rma/*_flush_load *, rma/overlap_wins_*, rma/win_shared_noncontig*]
