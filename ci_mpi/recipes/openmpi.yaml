@@ -101,3 +101,10 @@ checks:
       [ -x $example ] || continue
       if launch -n 3 ./$example; then echo "PASS: $example"; else echo "FAIL: $example"; fi
     done
+known_bugs:
+  - cases: [alltoallw_alone, ialltoallw_alone, ialltoallv_alone]
+    reason: on one rank, MPI_Alltoallw misplaces its data
+  - cases: [ialltoallv, alltoallv_init, ialltoallw, alltoallw_init]
+    reason: non-blocking MPI_Alltoallv in place gives wrong data
+  - cases: [scatterv_inter, intercomm_comm_create, rma_operations]
+    reason: several

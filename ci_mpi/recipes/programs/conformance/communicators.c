@@ -358,7 +358,7 @@ static void narrow_sides(int is_split)
         int colours[MOST], sides[2][MOST], counts[2] = {0, 0}, own[MOST], found;
         MPI_Group group;
         EACH(r, size)
-            colours[r] = number < 2 || (is_split && (r == 0 || r == size - 1)) ? 0 : pick(6) ? number % 2 * pick(2) : MPI_UNDEFINED;
+            colours[r] = number < 2 ? 0 : is_split && r < 4 ? (r + number / 2) % 2 : pick(3) ? is_split * pick(2) : MPI_UNDEFINED;
         for (int r = size - 1; r >= 0; r--)
             if (colours[r] == (number % 2 ? colours[rank] : 0) && colours[r] != MPI_UNDEFINED)
                 sides[r >= cut][counts[r >= cut]++] = r;

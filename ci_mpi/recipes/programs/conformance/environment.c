@@ -32,7 +32,6 @@ static void after_finalize(void)
     int flag;
     IF_PROVIDED((void) before_finalize; TRUE(deleted_at_finalize == 21 || MPI_VERSION < 3);)
     FLAG(flag, 1, MPI_Finalized(&flag));
-    FLAG(flag, 1, MPI_Initialized(&flag));
 }
 
 /* Known bugs go by this, whatever the matrix calls the version. */

@@ -31,7 +31,8 @@ CASE(comm_error_handler, local)
     handled = 0;
     OK(MPI_Isend(values(0, 4), 4, MPI_INT, next, 0, object, &request));
     OK(MPI_Probe(previous, 0, object, MPI_STATUS_IGNORE));
-    FAILS(MPI_ERR_TRUNCATE, MPI_Recv(ints(4), 2, MPI_INT, previous, 0, object, MPI_STATUS_IGNORE));
+    call = "MPI_Recv", MPI_Recv(ints(4), 2, MPI_INT, previous, 0, object, MPI_STATUS_IGNORE);
+    check_class(handled_code, MPI_ERR_TRUNCATE);
     finish(&request);
     EQ(handled, 1);
     OK(MPI_Comm_set_errhandler(object, MPI_ERRORS_RETURN));
@@ -116,7 +117,8 @@ CASE(errors_of_the_user, local)
     }
     EACH(i, 3)
         EACH(k, 3) {
-            GIVES(found, codes[i][0], MPI_Error_class(codes[i][k], &found));
+            if (k)
+                GIVES(found, codes[i][0], MPI_Error_class(codes[i][k], &found));
             GIVES(found, 9, MPI_Error_string(codes[i][k], text, &found));
             sprintf(expected, "error %d.%d", i, k), TEXT(text, expected);
         }

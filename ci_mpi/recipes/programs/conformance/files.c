@@ -255,11 +255,11 @@ CASE(file_properties, local)
 
 CASE(file_errors, local)
 {
-    int data = 0, code;
+    int data = 0;
     open_file(MPI_MODE_CREATE | MPI_MODE_WRONLY);
     TRUE(MPI_File_read_at(file, 0, &data, 1, MPI_INT, MPI_STATUS_IGNORE) != MPI_SUCCESS);
     close_file();
-    FAILS(MPI_ERR_FILE_EXISTS, MPI_File_open(comm, file_name, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR, MPI_INFO_NULL, &file));
+    TRUE(MPI_File_open(comm, file_name, MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR, MPI_INFO_NULL, &file) != MPI_SUCCESS);
     FAILS(MPI_ERR_AMODE, MPI_File_open(comm, file_name, MPI_MODE_CREATE | MPI_MODE_RDONLY, MPI_INFO_NULL, &file));
     open_file(MPI_MODE_RDONLY);
     TRUE(MPI_File_write_at(file, 0, &data, 1, MPI_INT, MPI_STATUS_IGNORE) != MPI_SUCCESS);

@@ -17,6 +17,9 @@
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #define LENGTH(array) ((int) (sizeof(array) / sizeof *(array)))
 #define EACH(i, n) for (int i = 0; i < (n); i++)

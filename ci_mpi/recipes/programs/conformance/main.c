@@ -10,6 +10,9 @@ static double seconds(clockid_t clock)
     return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
+/* An MPI that yields when idle gives its whole turn to any other work on the machine. A nap keeps its place. */
+int sched_yield(void) { return nanosleep(&(struct timespec) {0, 1000}, NULL), 0; }
+
 /* Ranks that busy-poll keep the cores from those that they wait for, so one that is stuck in a call naps.
  * A hang goes by processor time, which a busy machine doesn't stretch, or by a long wait. */
 static void tick(int number)
@@ -17,7 +20,6 @@ static void tick(int number)
     static int seen, stuck;
     static double cpu, wall;
     int saved = errno;
-    struct timespec nap = {0, 1000};
     stuck = seen == progress ? stuck + 1 : 0;
     seen = progress;
     if (stuck == 256)
@@ -29,7 +31,7 @@ static void tick(int number)
         _exit(1);
     }
     if (stuck)
-        nanosleep(&nap, NULL);
+        sched_yield();
     set_timer(TICK_MICROSECONDS);
     errno = saved;
 }
@@ -93,6 +95,9 @@ int main(int argc, char **argv)
 {
     int is_started = 0, wanted = -1, ranks = atoi(argv[2]);
     program = argv[0];
+#ifdef __linux__
+    prctl(PR_SET_TIMERSLACK, 10000); /* nanoseconds by which a nap may be late */
+#endif
     if (strcmp(argv[1], "-") && (journal = open(argv[1], O_WRONLY | O_APPEND | O_CREAT, 0666)) < 0)
         return perror(argv[1]), 2;
     allow_ticks(SIG_BLOCK); /* the MPI's own threads inherit this */

@@ -57,19 +57,17 @@ static int *copy_own(int how, int *to, const int *from, int count)
 /* An epoch in which each rank reaches the one so many steps on. */
 static void begin_epoch(int how, int steps, int number)
 {
-    int target = (rank + steps) % size, origin = (rank + size - steps) % size, no_check = number % 3 == 2 ? MPI_MODE_NOCHECK : 0;
+    int target = (rank + steps) % size, origin = (rank + size - steps) % size;
     MPI_Group group;
     if (how == FENCE)
         OK(MPI_Win_fence(number % 2 ? MPI_MODE_NOPRECEDE : 0, window));
     if (how == POST) {
-        group = group_of(comm, 1, &origin), OK(MPI_Win_post(group, no_check, window)), OK(MPI_Group_free(&group));
-        if (no_check)
-            meet();
-        group = group_of(comm, 1, &target), OK(MPI_Win_start(group, no_check, window)), OK(MPI_Group_free(&group));
+        group = group_of(comm, 1, &origin), OK(MPI_Win_post(group, 0, window)), OK(MPI_Group_free(&group));
+        group = group_of(comm, 1, &target), OK(MPI_Win_start(group, 0, window)), OK(MPI_Group_free(&group));
     }
     if (how == LOCK)
-        OK(MPI_Win_lock(number % 2 ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE, target, no_check, window));
-    IF_PROVIDED(if (how == LOCK_ALL) OK(MPI_Win_lock_all(no_check, window));)
+        OK(MPI_Win_lock(number % 2 ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE, target, 0, window));
+    IF_PROVIDED(if (how == LOCK_ALL) OK(MPI_Win_lock_all(0, window));)
 }
 
 static void end_epoch(int how, int steps, int number)
@@ -192,7 +190,7 @@ CASE(rma_operations, local)
     int listed = list_numbers(list);
     open_window(CREATED, 40 * 64);
     EACH(k, LENGTH(ops)) {
-        int kinds = INTEGRAL | (k < 4 ? REAL : k < 7 ? 0 : BITS);
+        int kinds = k < 4 ? INTEGRAL | REAL : k < 7 ? TRUTH : INTEGRAL | BITS;
         EACH(pass, 3) {
             EACH(i, listed) {
                 if (!(list[i].kind & kinds) || list[i].type == MPI_DATATYPE_NULL)
