@@ -1,6 +1,6 @@
 """Runs the default gate on each consecutive pair of conda-forge's releases of Open MPI and MPICH.
 
-Usage: python benchmarks/backtest.py DIRECTORY [--mpi NAME] [--from VERSION] [--to VERSION] [--no-speed] [-j N]
+Usage: python benchmarks/backtest.py DIRECTORY [--mpi NAME [--from V] [--to V]] [--no-speed] [-j N]
 
 Results stay in DIRECTORY, so a second start goes on where the first ended. Each regression must be confirmed
 by a program in benchmarks/regressions that passes on the older release and fails on the newer. The first line
@@ -19,8 +19,8 @@ from pathlib import Path
 from typing import Any
 
 RELEASES = {
-    "openmpi": "4.0.3 4.0.4 4.0.5 4.1.1 4.1.2 4.1.3 4.1.4 4.1.5 4.1.6 5.0.0 5.0.2 5.0.3 5.0.5 5.0.6 5.0.7 5.0.8"
-    " 5.0.10 5.0.11",
+    "openmpi": "4.0.3 4.0.4 4.0.5 4.1.1 4.1.2 4.1.3 4.1.4 4.1.5 4.1.6 5.0.0 5.0.2 5.0.3 5.0.5 5.0.6 5.0.7"
+    " 5.0.8 5.0.10 5.0.11",
     "mpich": "3.4.1 3.4.3 4.0.2 4.0.3 4.1.1 4.1.2 4.2.1 4.2.2 4.2.3 4.3.0 4.3.1 4.3.2 5.0.0 5.0.1 5.0.2",
 }
 PROGRAMS = Path(__file__).parent.resolve() / "regressions"
