@@ -31,6 +31,7 @@ class Confirmation:
     cell_of: Callable[[Pair, Record], Cell | None]  # None for a result that can't be made again
     _asked: set[tuple[str, str | None, int]] = field(default_factory=set)
     _timed: set[tuple[str, ...]] = field(default_factory=set)
+    _reinstalled: set[str] = field(default_factory=set)
     _replayed: set[tuple[str, ...]] = field(default_factory=set)
 
     def verdict(self) -> Comparison:
@@ -73,8 +74,8 @@ class Confirmation:
 
     def _installed(self, cell: Cell) -> tuple[Job, Record] | None:
         """Its kept install and its result. One that was dropped is built again, once."""
-        if not (job := kept_job(self.runner, cell)) and (cell.id, None, 1) not in self._asked:
-            self._asked.add((cell.id, None, 1))
+        if not (job := kept_job(self.runner, cell)) and cell.id not in self._reinstalled:
+            self._reinstalled.add(cell.id)
             self._run([cell], installs=frozenset([cell.id]))
             job = kept_job(self.runner, cell)
         return (job, self.results[cell.id].record) if job else None

@@ -110,6 +110,7 @@ def test_the_same_recipe_gives_the_same_results(site, lab):
     ]
     records = {record["axes"]["version"]: record for record in lab.records()}
     assert "libmpi.so.1" in (records["1"]["directory"] / "abi.json").read_text()
+    assert '"MPI_COMM_WORLD":"0"' in (records["1"]["directory"] / "abi.json").read_text()
     assert lab("run", "*/tiny-1", "--json", status=0).cell["reused"]
 
     for version, status, words in (("1", 0, "every phase passed"), ("2", 1, "conflicting types")):

@@ -4,7 +4,9 @@ import json
 
 import pytest
 from header_changes import CHANGES, is_right, judged
-from kit import IMAGE, in_install, in_make, need
+from kit import IMAGE, in_install, in_make, lacking, need
+
+from ci_mpi.runtimes.docker import images
 
 STATUS = {"go": 0, "no-go": 1}
 BIGGER_STATUS = ("mpi.h", "typedef int MPI_Status;", "typedef struct { int count, more[8]; } MPI_Status;")
@@ -206,4 +208,21 @@ def test_a_symbol_that_leaked_from_another_library_is_not_public(lab):
     old, recipe = second("int one, two, MPI_Init;\n"), "public_headers: [mpi.h, second.h]\n"
     assert details(gate(lab, old, second("int one;\n"), "no-go", recipe=recipe)) == [
         "symbol two of libsecond.so"
+    ]
+
+
+def test_handles_and_layouts_are_read_on_i386(lab, docker):
+    if not images.inspect(docker, f"i386/{IMAGE}"):
+        lacking(f"the image i386/{IMAGE}")
+
+    def handle(offset):
+        return ("mpi.h", None, f"extern char MPI_table[];\n#define MPI_HANDLE (MPI_table + {offset})\n")
+
+    wide = ("mpi.h", "typedef int MPI_Status;", "typedef struct { int count; long more; } MPI_Status;")
+    platforms = f"{{narrow: {{image: 'i386/{IMAGE}', arch: i386}}}}"
+    assert details(
+        gate(lab, [STATUS_STRUCT, handle(4)], [wide, handle(8)], "no-go", platforms=platforms)
+    ) == [
+        "constant MPI_HANDLE of include was &MPI_table+4, and is &MPI_table+8",
+        "type MPI_Status of include was 4 bytes, and is 8 bytes",
     ]

@@ -116,6 +116,25 @@ def test_a_lost_feature_is_found_across_a_broken_night_and_told_once(lab, publis
     assert night(lab, 0).kinds == []
 
 
+def test_last_nights_programs_run_on_tonights_snapshot(lab, publisher):
+    def protocol(number):
+        return [
+            ("mpi.h", None, f"#define MPI_Comm_rank(comm, rank) MPI_Comm_rank({number}, rank)\n"),
+            (
+                "mpi.c",
+                "MPI_Comm_rank(int comm, int *result) {",
+                f"(MPI_Comm_rank)(int c, int *result) {{ if (c != {number}) exit(5);",
+            ),
+        ]
+
+    publisher.follow(more="old_programs: true")
+    publisher.snapshot(*protocol(1))
+    night(lab, 0)
+    publisher.snapshot(*protocol(2))
+    assert summary(night(lab, 1)).startswith("the baseline's compiled smoke: c fails")
+    assert night(lab, 0).kinds == []
+
+
 def test_a_failure_that_was_built_but_not_reported_is_still_new(lab, publisher):
     publisher.follow()
     publisher.snapshot()
