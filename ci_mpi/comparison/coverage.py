@@ -55,6 +55,7 @@ def not_covered(
     working = list(filter(works, records))
     yield from (topic for topic, shows in _SHOWN_BY.items() if not any(map(shows, working)))
     yield from () if speeds else ["speed"]
+    yield from [old_programs.TOPIC] if replays and not any(replays.values()) else ()
     cells = {topic: [r.id for r in records if lacks(r)] for topic, lacks in _LACKED_BY.items()}
     cells["cells with no result"] = [
         p.axes.id for p in pairs if not p.candidate or p.candidate.status == "error"
@@ -69,7 +70,7 @@ def not_covered(
         new, old = pair.candidate, pair.last_built
         if new and old and works(new) and (topic := _unprobed(old, new)):
             cells.setdefault(topic, []).append(pair.axes.id)
-    for pair, replay in replays.items():
+    for pair, replay in replays.items() if any(replays.values()) else ():
         if topic := old_programs.gap(replay):
             cells.setdefault(topic, []).append(pair.axes.id)
     cells[f"cells outside {scope.shard or 'the selection'}"] = list(scope.left_out)
