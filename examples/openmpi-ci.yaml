@@ -40,16 +40,6 @@ extra:
   - {<<: *one, compiler: clang-11}
   - {<<: *one, compiler: clang-21}
   - {<<: *one, cuda: 12.6}
-downstream:
-  mpi4py:
-    version: 4.0.3
-    cells: [ubuntu-24.04/*/nocuda, ubuntu-24.04/*/asan]
-    run:
-      - python3 "$SRC/test/main.py" --no-builddir
-      - for n in 1 2 3 4 5; do launch -n $n python3 "$SRC/test/main.py" --no-builddir; done
-  hdf5:
-    recipe: autotools
-    source: https://github.com/HDFGroup/hdf5/releases/download/hdf5_1.14.5/hdf5-1.14.5.tar.gz
-    configure: [CC=mpicc, --enable-parallel]
-    cells: ubuntu-24.04/*/nocuda
-    run: for test in testphdf5 t_shapesame t_filters_parallel; do launch -n 4 testpar/$test; done
+suites:
+  mpi4py: {set: full, cells: [ubuntu-24.04/*/nocuda, ubuntu-24.04/*/asan]}
+  hdf5: {set: full, only: [testphdf5 *, t_shapesame, t_filters_parallel], cells: ubuntu-24.04/*/nocuda}

@@ -92,7 +92,7 @@ def test_a_sites_compiler_is_compared_and_named_in_the_pattern(lab):
     assert compared.changes == [("regression", ["host+mine/tiny-2/nocuda"])]
     lab("report", "--output", "report.html")
     page = (lab.root / "report.html").read_text()
-    assert '<select name="compiler"' in page and 'data-compiler="mine"' in page
+    assert re.search('<select [^>]*name="compiler"', page) and 'data-compiler="mine"' in page
     listed = lab.nox("-l", "-t", "mine").out
     assert re.findall(r"^\* (\S+)", listed, re.M) == ["host+mine/tiny-1/nocuda", "host+mine/tiny-2/nocuda"]
 
