@@ -77,6 +77,14 @@ CASE(comm_attributes, local) { TRY_COMM_ATTRIBUTES(OK(MPI_Comm_dup(object, &copy
 
 CASE(comm_attributes_idup, local) { TRY_COMM_ATTRIBUTES(idup(object, &copy)) }
 
+CASE(deprecated_attributes, local)
+{
+    MPI_Comm object, copy;
+    OK(MPI_Comm_dup(comm, &object));
+    TRY_ATTRIBUTES(copy_comm, delete_comm, MPI_Keyval_create, MPI_Keyval_free, MPI_Attr_put, MPI_Attr_get, MPI_Attr_delete,
+        MPI_DUP_FN, MPI_NULL_COPY_FN, MPI_NULL_DELETE_FN, 1, OK(MPI_Comm_dup(object, &copy)), OK(MPI_Comm_free(&copy)), OK(MPI_Comm_free(&object)))
+}
+
 CASE(type_attributes, local)
 {
     MPI_Datatype object, copy;

@@ -405,3 +405,14 @@ CASE(intercomm_from_groups, many)
     OK(MPI_Comm_free(&made));
     free_group(&near), free_group(&far);
 }
+
+CASE(comm_split_by_hardware, local)
+{
+    MPI_Info info = info_of("mpi_hw_resource_type", "mpi_shared_memory");
+    MPI_Comm guided, node;
+    int found;
+    OK(MPI_Comm_split_type(comm, MPI_COMM_TYPE_HW_GUIDED, -rank, info, &guided));
+    OK(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, -rank, MPI_INFO_NULL, &node));
+    GIVES(found, MPI_CONGRUENT, MPI_Comm_compare(guided, node, &found));
+    OK(MPI_Comm_free(&guided)), OK(MPI_Comm_free(&node)), OK(MPI_Info_free(&info));
+}

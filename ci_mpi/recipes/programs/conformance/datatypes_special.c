@@ -219,3 +219,26 @@ CASE(type_match_size, local)
         GIVES(found, width, MPI_Type_size(type, &found));
     }
 }
+
+#define PAIRS(type, c_type) \
+    { \
+        struct { c_type number; int index; } out[3] = {{1, 2}, {3, 4}, {5, 6}}, in[4] = {{0}}; \
+        WITH("3 of %s", #type); \
+        GIVES(extent, sizeof *out, MPI_Type_get_extent(type, &lb, &extent)); \
+        GIVES(extent, (char *) (&out->index + 1) - (char *) out, MPI_Type_get_true_extent(type, &lb, &extent)), EQ(lb, 0); \
+        OK(MPI_Sendrecv(out, 3, type, next, 0, in, 4, type, previous, 0, comm, &status)); \
+        GIVES(count, 3, MPI_Get_count(&status, type, &count)); \
+        ARE(INTS(in[0].number, in[1].index, in[2].number, in[2].index, in[3].index), 1, 4, 5, 6, 0); \
+    }
+
+CASE(pair_types, local)
+{
+    MPI_Status status;
+    MPI_Aint lb, extent;
+    int count;
+    PAIRS(MPI_2INT, int)
+    PAIRS(MPI_SHORT_INT, short)
+    PAIRS(MPI_LONG_INT, long)
+    PAIRS(MPI_FLOAT_INT, float)
+    PAIRS(MPI_DOUBLE_INT, double)
+}

@@ -1,6 +1,8 @@
 /* Parallel I/O. What MPI wrote is read with POSIX calls, so that two faults can't cancel. */
 
 static MPI_File file;
+static MPI_Info file_hints; /* for the next file to be opened */
+static int has_hints;
 static char file_name[4200];
 
 static void open_file(int mode)
@@ -12,7 +14,8 @@ static void open_file(int mode)
     if (!rank && mode & MPI_MODE_CREATE)
         unlink(file_name);
     meet();
-    call = "MPI_File_open", code = MPI_File_open(comm, file_name, mode, MPI_INFO_NULL, &file);
+    call = "MPI_File_open", code = MPI_File_open(comm, file_name, mode, has_hints ? file_hints : MPI_INFO_NULL, &file);
+    has_hints = 0;
     if (sum_of(code && is_unsupported(code)))
         skip("it was built without I/O");
     returned(code);
@@ -298,4 +301,84 @@ CASE(file_distributed_arrays, many)
             SAME(file_contents(ROWS * COLUMNS), values(0, ROWS * COLUMNS), ROWS * COLUMNS);
         OK(MPI_Type_free(&tile)), OK(MPI_Info_free(&info));
     }
+}
+
+/* Writes leave what lies between their pieces alone. Small buffers make an MPI that sieves data take many rounds. */
+static void try_holes(void (*move)(int is_reading, int *data, int count))
+{
+    enum { TILES = 60 };
+    EACH(number, 3) {
+        MPI_Info info = info_of("cb_buffer_size", "512");
+        MPI_Datatype tile, wide;
+        int block = 2 + 2 * number, step = size * block + 3, all = TILES * step, first = 1 + 2 * number, count = TILES * block - first - 3;
+        int *expected, *mine, *in;
+        trial(0, MOVING, 0);
+        expected = values(MOST, all), mine = values(rank, count), in = room(received, count);
+        WITH("%d ints as %s and %s, in blocks of %d", count, sent->name, received->name, block);
+        OK(MPI_Info_set(info, "ind_wr_buffer_size", "300")), OK(MPI_Info_set(info, "ind_rd_buffer_size", "300"));
+        OK(MPI_Info_set(info, "cb_config_list", "*:*")), OK(MPI_Info_set(info, "cb_nodes", number ? "2" : "1"));
+        if (!rank) {
+            FILE *plain = fopen((snprintf(file_name, sizeof file_name, "%s.data", program), file_name), "w");
+            fwrite(expected, sizeof(int), all, plain), fclose(plain);
+        }
+        file_hints = info, has_hints = 1, open_file(MPI_MODE_RDWR);
+        OK(MPI_Type_create_hvector(3, block, step * sizeof(int), MPI_INT, &tile));
+        OK(MPI_Type_create_resized(tile, 0, 3 * step * sizeof(int), &wide));
+        OK(MPI_File_set_view(file, rank * block * sizeof(int), MPI_INT, committed(&wide), "native", MPI_INFO_NULL));
+        EACH(is_reading, 2) {
+            OK(MPI_File_seek(file, first, MPI_SEEK_SET));
+            move(is_reading, is_reading ? in : laid_out(sent, mine, count), count);
+            OK(MPI_File_sync(file)), meet(), OK(MPI_File_sync(file));
+        }
+        SAME(in, laid_out(received, mine, count), span(received, count));
+        close_file();
+        EACH(r, size)
+            EACH(i, count)
+                expected[(first + i) / block * step + r * block + (first + i) % block] = value(r, i);
+        SAME(file_contents(all), expected, all);
+        meet();
+        OK(MPI_Type_free(&tile)), OK(MPI_Type_free(&wide)), OK(MPI_Info_free(&info));
+    }
+}
+
+static void move_independently(int is_reading, int *data, int count)
+{
+    if (is_reading) OK(MPI_File_read(file, READ, MPI_STATUS_IGNORE)); else OK(MPI_File_write(file, WRITTEN, MPI_STATUS_IGNORE));
+}
+
+static void move_together(int is_reading, int *data, int count)
+{
+    if (is_reading) OK(MPI_File_read_all(file, READ, MPI_STATUS_IGNORE)); else OK(MPI_File_write_all(file, WRITTEN, MPI_STATUS_IGNORE));
+}
+
+static void move_together_later(int is_reading, int *data, int count)
+{
+    MPI_Request request;
+    if (is_reading) OK(MPI_File_iread_all(file, READ, &request)); else OK(MPI_File_iwrite_all(file, WRITTEN, &request));
+    finish(&request);
+}
+
+CASE(file_holes, local) { try_holes(move_independently); }
+
+CASE(file_holes_all, many) { try_holes(move_together); }
+
+CASE(file_holes_iall, many) { try_holes(move_together_later); }
+
+/* Seeded datatypes in memory. */
+CASE(file_of_derived_types, local)
+{
+    open_file(MPI_MODE_CREATE | MPI_MODE_RDWR);
+    is_large = 0;
+    EACH(number, 2 * CONSTRUCTORS) {
+        struct model leaf = some_leaf(), model = some_type(number / 2, number % 2, &leaf);
+        int length = 2 * model.size;
+        char *stream = stream_of(rank, length), *full = scattered(&model, 2, stream, length), *flat = bytes(length), *copy = scattered(&model, 2, stream, 0);
+        OK(MPI_File_write_at(file, rank << 16, full - model.true_lb, 2, committed(&model.type), MPI_STATUS_IGNORE));
+        OK(MPI_File_read_at(file, rank << 16, flat, length, MPI_BYTE, MPI_STATUS_IGNORE));
+        BYTES(flat, stream, length);
+        OK(MPI_File_read_at(file, rank << 16, copy - model.true_lb, 2, model.type, MPI_STATUS_IGNORE));
+        BYTES(copy, full, reach(&model, 2));
+        OK(MPI_Type_free(&model.type));
+    }
+    close_file();
 }

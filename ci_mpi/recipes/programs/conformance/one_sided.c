@@ -375,3 +375,27 @@ static void check_properties(int first, int last)
 CASE(window_properties, local) { check_properties(CREATED, ALLOCATED), check_properties(DYNAMIC, DYNAMIC); }
 
 CASE(shared_window_properties, local) { check_properties(SHARED, SHARED); }
+
+/* Seeded datatypes on the target's side, which must travel with the operation. */
+CASE(rma_derived_types, local)
+{
+    open_window(CREATED, 20000);
+    is_large = 0;
+    EACH(number, 24) {
+        struct model leaf = (strcpy(history, "int"), basic(MPI_INT, sizeof(int))), model = some_type(NO_ARRAYS, number % 2, &leaf);
+        int count = 2 * model.elements, length = reach(&model, 2), *in = ints(count), *twice = values(previous, count);
+        MPI_Aint at = 4000 - model.true_lb / (int) sizeof(int);
+        memset(memory + 4000, BLANK, length), apply(ADD, layouts, twice, twice, count);
+        OK(MPI_Win_fence(0, window));
+        OK(MPI_Put(values(rank, count), count, MPI_INT, next, at, 2, committed(&model.type), window));
+        OK(MPI_Win_fence(0, window));
+        OK(MPI_Get(in, count, MPI_INT, next, at, 2, model.type, window));
+        OK(MPI_Win_fence(0, window));
+        OK(MPI_Accumulate(in, count, MPI_INT, next, at, 2, model.type, MPI_SUM, window));
+        OK(MPI_Type_free(&model.type));
+        OK(MPI_Win_fence(0, window));
+        SAME(in, values(rank, count), count);
+        BYTES(memory + 4000, scattered(&model, 2, (char *) twice, count * sizeof(int)), length);
+    }
+    close_window();
+}
