@@ -13,8 +13,10 @@ make: |
       USE_STRICT_MPI ENABLE_STRICTMPI
     do echo "#define $name 1"; done
     echo '#define THREAD_PACKAGE_NAME THREAD_PACKAGE_POSIX'
-    printf '#include <mpi.h>\nint main(void) { MPI_File f; return MPI_File_close(&f); }\n' >io.c
-    if mpicc -o io-works io.c >/dev/null 2>&1; then echo '#define HAVE_MPI_IO 1'; fi
+    for name in MPI_FILE_NULL MPI_INTEGER16; do
+      printf '#include <mpi.h>\nint main(void) { return !%s; }\n' $name >probe.c
+      if mpicc -c probe.c >/dev/null 2>&1; then echo "#define HAVE_$name 1" | sed s/FILE_NULL/IO/; fi
+    done
   } >include/mpitestconf.h
   : >dtpoolsconf.h
   for file in "$top"/dtpools/src/*.c "$top"/util/*.c; do
@@ -99,4 +101,4 @@ quick: [attr/*, coll/*, comm/*, datatype/*, errhan/*, group/*, info/*, init/*, i
 slow: [coll/allredmany *, coll/bcasttest *, coll/nonblocking3 *, coll/allgatherv4 *, coll/uoplong*, comm/dup_leak_test *,
   comm/comm_create_group_idup *, pt2pt/sendflood *, pt2pt/sendall *, pt2pt/sendself *, pt2pt/many_isend *, pt2pt/manylmt *,
   pt2pt/huge_*, rma/*bench*, rma/many*, rma/linked_list*, rma/rma_contig *, rma/fetch_and_op_*hwacc *, rma/*_flush_get*,
-  rma/*_flush_load *, rma/overlap_wins_*, rma/win_shared_noncontig*]
+  rma/*_flush_load *, rma/overlap_wins_*, rma/win_shared_noncontig*, rma/atomic_rmw_*, rma/derived_acc_flush_local *]
