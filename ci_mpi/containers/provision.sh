@@ -18,7 +18,19 @@ elif has dnf || has microdnf; then
   dnf=$(command -v dnf || command -v microdnf)
   "$dnf" install -y "$@"
   "$dnf" clean all
+elif has zypper; then
+  [ $# -gt 0 ] || set -- gcc gcc-c++ gcc-fortran make perl python3 patch file pkg-config cmake \
+    autoconf automake libtool zlib-devel tar gzip findutils diffutils gawk hostname which
+  zypper --non-interactive install --no-recommends "$@"
+  zypper clean --all
+elif has apk; then
+  [ $# -gt 0 ] || set -- build-base gfortran perl python3 patch file pkgconf cmake \
+    autoconf automake libtool zlib-dev linux-headers bash tar findutils diffutils grep
+  apk add --no-cache "$@"
 elif [ $# -gt 0 ]; then
-  echo "This image has neither apt nor dnf. Install packages with the platform's 'setup' commands." >&2
+  echo "This image has no apt, dnf, zypper or apk. Install packages with the platform's 'setup' commands." >&2
+  exit 1
+elif ! has cc || ! has make; then
+  echo "This image has no apt, dnf, zypper or apk, and lacks cc or make. Choose another base, or add those to it." >&2
   exit 1
 fi

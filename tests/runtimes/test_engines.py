@@ -12,7 +12,7 @@ from ci_mpi.diagnosis.classify import diagnose
 from ci_mpi.errors import MachineryError
 from ci_mpi.matrix.cell import Limits
 from ci_mpi.runtimes.base import Mount
-from ci_mpi.runtimes.docker import engine, limits
+from ci_mpi.runtimes.docker import engine, images, limits
 
 
 def test_each_limit_stops_a_runaway_and_spares_the_next_step(site_of, tmp_path):
@@ -97,3 +97,23 @@ def test_podman_is_asked_for_gpus_in_its_own_way(docker):
     assert engine.gpus(podman | {"Version": "5.4.0"})["Driver"] == "cdi"
     with pytest.raises(MachineryError, match=r"5\.4 or later"):
         engine.gpus(podman | {"Version": "4.3.1"})
+
+
+@pytest.mark.parametrize(
+    ("programs", "said"),
+    [
+        ("zypper", "install --no-recommends gcc"),
+        ("apk", "add --no-cache build-base"),
+        ("cc make", ""),
+        ("pacman", None),
+    ],
+)
+def test_a_base_is_provisioned_by_its_package_manager_or_refused(lab, programs, said):
+    for name in programs.split():
+        lab.write(f"bin/{name}", '#!/bin/sh\necho "$@"\n')
+    script = ["/bin/sh", images.CONTAINERS / "provision.sh"]
+    done = subprocess.run(script, env={"PATH": str(lab.root / "bin")}, capture_output=True, text=True)
+    if said is None:
+        assert done.returncode == 1 and "apt, dnf, zypper or apk" in done.stderr
+    else:
+        assert done.returncode == 0 and said in done.stdout
