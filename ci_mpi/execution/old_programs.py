@@ -118,10 +118,9 @@ class Replay:
             step, conformance.run_elsewhere(f'"$PWD/{CONFORMANCE}"', groups=names), step.seconds
         )[1]
         entries = journal.read(output).cases
-        if not entries.keys() & names.keys():
-            return {tests[0]: _first_words(output)}  # It never got past MPI_Init.
-        failing = (name for name in names if name in entries and entries[name].outcome == "failed")
-        return {names[name]: entries[name].text or "it never ended" for name in failing}
+        unreached = journal.Entry(text=f"it was never reached: {_first_words(output)}")
+        found = {test: entries.get(name, unreached) for name, test in names.items()}
+        return {test: e.text or "it never ended" for test, e in found.items() if e.outcome == "failed"}
 
 
 def _first_words(output: str) -> str:
