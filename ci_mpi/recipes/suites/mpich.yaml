@@ -101,4 +101,4 @@ quick: [attr/*, coll/*, comm/*, datatype/*, errhan/*, group/*, info/*, init/*, i
 slow: [coll/allredmany *, coll/bcasttest *, coll/nonblocking3 *, coll/allgatherv4 *, coll/uoplong*, comm/dup_leak_test *,
   comm/comm_create_group_idup *, pt2pt/sendflood *, pt2pt/sendall *, pt2pt/sendself *, pt2pt/many_isend *, pt2pt/manylmt *,
   pt2pt/huge_*, rma/*bench*, rma/many*, rma/linked_list*, rma/rma_contig *, rma/fetch_and_op_*hwacc *, rma/*_flush_get*,
-  rma/*_flush_load *, rma/overlap_wins_*, rma/win_shared_noncontig*, rma/atomic_rmw_*, rma/derived_acc_flush_local *]
+  rma/*_flush_load *, rma/overlap_wins_*, rma/win_shared_noncontig*, rma/atomic_rmw_*, rma/*_acc_flush_local *]
