@@ -19,22 +19,35 @@ options:
   - {autogen: true, since: 4, needs: python3}
   # It finds CUDA unasked. Version 3.4 breaks when told not to.
   - {cuda: false, since: 4, configure: --without-cuda}
-  # Odd and even ranks act as two nodes, so the collectives that go node by node run too.
+  # With ch3, odd and even ranks act as two nodes, so the collectives that go node by node run too.
+  # With ch4:ucx that makes wildcard receives hang, so there each rank is a node.
   - conformance:
       name: tcp
-      setup: export MPIR_CVAR_ODD_EVEN_CLIQUES=1 FI_PROVIDER=tcp,sockets UCX_TLS=self,tcp
+      setup: |
+        if "$PREFIX/bin/mpichversion" | grep -q 'Device:.*ch3'; then export MPIR_CVAR_ODD_EVEN_CLIQUES=1
+        else export MPIR_CVAR_NOLOCAL=1 FI_PROVIDER=tcp,sockets UCX_TLS=self,tcp; fi
   - {cuda: true, before: 3.4, skip: MPICH before 3.4 has no CUDA support}
   - {cuda: true, flag: --with-device=ch3, skip: MPICH's ch3 device has no CUDA support}
   - {cuda_since: 13, before: 4.3.2, skip: MPICH before 4.3.2 doesn't compile with CUDA 13}
 known_bugs:
-  - cases: [scatter_init, scatter_inter_init, reduce_scatter_block_inter_init]
-    reason: some persistent collectives fail at their second start
   - cases: [ibcast_inter, bcast_inter_init]
-    reason: MPI_Ibcast between two groups loses the data unless the root is rank 0
-  - cases: [vector_of_empty_blocks]
-    reason: sending a vector of empty blocks divides by zero
-  - cases: [partitioned]
-    reason: the ch3 device aborts in MPI_Psend_init
-  - cases: [testany, allgatherv_alone, iallgatherv_alone, ialltoallw, alltoallw_init, ineighbor_alltoallw, neighbor_alltoallw_init]
+    reason: MPI_Ibcast between two groups loses the data unless the root is its group's first rank
+  - cases: [scatter_init, scatter_inter_init, reduce_scatter_block_inter_init]
+    since: 4
+    reason: some persistent collectives fail at their second start
+  - {cases: [vector_of_empty_blocks], since: 4.1, reason: the dataloop engine divides by zero on a vector of empty blocks}
+  - {cases: [partitioned], since: 4, reason: "MPI_Psend_init crashes with ch3, and in 4.0 with ch4 too"}
+  - {cases: [testany], fixed: 4.2, reason: MPI_Testany leaves the status unset when no request is active}
+  - {cases: [ialltoallw, alltoallw_init], fixed: 4.1, reason: MPI_Ialltoallw in place fails on mixed datatypes}
+  - {cases: [types_external32], fixed: 4, reason: MPI_Pack_external gives wrong bytes for derived datatypes}
+  - {cases: [distributed_graph], fixed: 3.4.3, reason: an unweighted graph is said to have weights}
+  - cases: [allgatherv_alone, iallgatherv_alone]
+    since: 4
     fixed: 4.1
-    reason: several
+    reason: on one rank MPI_Allgatherv ignores the displacement
+  - cases: [ineighbor_alltoallw, neighbor_alltoallw_init]
+    since: 4
+    fixed: 4.0.3
+    reason: MPI_Ineighbor_alltoallw loses data where a rank has more edges in than out
+  - {cases: [synchronous_send_waits], since: 4.1, fixed: 4.2, reason: a send from MPI_Ssend_init ends before its receive begins}
+  - {cases: [reduce, reduce_c], since: 4.1, fixed: 4.1.2, reason: MPI_Reduce in place crashes unless the root is rank 0}

@@ -102,9 +102,15 @@ checks:
       if launch -n 3 ./$example; then echo "PASS: $example"; else echo "FAIL: $example"; fi
     done
 known_bugs:
-  - cases: [alltoallw_alone, ialltoallw_alone, ialltoallv_alone]
-    reason: on one rank, MPI_Alltoallw misplaces its data
-  - cases: [ialltoallv, alltoallv_init, ialltoallw, alltoallw_init]
-    reason: non-blocking MPI_Alltoallv in place gives wrong data
-  - cases: [scatterv_inter, intercomm_comm_create, rma_operations]
-    reason: several
+  - {cases: [alltoallw_alone], reason: on one rank MPI_Alltoallw misplaces its data}
+  - {cases: [ialltoallv, alltoallv_init, ialltoallw, alltoallw_init], reason: MPI_Ialltoallv and MPI_Ialltoallw in place give wrong data}
+  - {cases: [scatterv_inter], reason: MPI_Scatterv between two groups fails if the datatypes differ in size}
+  - {cases: [intercomm_comm_create], reason: MPI_Comm_create on an inter-communicator ignores the remote group's order}
+  - {cases: [topology_maps], reason: MPI_Cart_map and MPI_Graph_map give a place to ranks that have none}
+  - {cases: [op_order_of_addresses], reason: MPI_MIN and MPI_MAX take MPI_OFFSET as unsigned}
+  - {cases: [op_order_of_unsigned], since: 4.1.2, fixed: 5, reason: MPI_MIN and MPI_MAX take MPI_UNSIGNED_LONG as signed}
+  - {cases: [rma_operations], since: 5, reason: MPI_Accumulate with MPI_BAND gives wrong data}
+  - {cases: [bcast], fixed: 4.1, reason: MPI_Bcast fails if the ranks' datatypes differ in size}
+  - {cases: [types_external32], fixed: 4.1, reason: MPI_Pack_external gives wrong bytes for derived datatypes}
+  - {cases: [alltoallw], fixed: 4.1.2, reason: MPI_Alltoallw in place corrupts the heap}
+  - {cases: [file_errors], fixed: 4.1.2, reason: MPI_File_open crashes where it should refuse}

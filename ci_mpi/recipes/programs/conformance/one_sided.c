@@ -155,7 +155,7 @@ static void try_window(int kind, int how, int style)
 
 CASE(rma_fence, pair) { try_window(CREATED, FENCE, PLAIN); }
 
-CASE(rma_post_start, pair) { try_window(CREATED, POST, PLAIN); }
+CASE(rma_post_start, local) { try_window(CREATED, POST, PLAIN); }
 
 CASE(rma_lock, pair) { try_window(CREATED, LOCK, PLAIN); }
 

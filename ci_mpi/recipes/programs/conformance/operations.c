@@ -149,9 +149,11 @@ CASE(op_sum, many) { try_operation('+', MPI_SUM, INTEGRAL | ADDRESS | REAL | COM
 
 CASE(op_prod, many) { try_operation('*', MPI_PROD, INTEGRAL | ADDRESS | REAL | COMPLEX); }
 
-CASE(op_min, many) { try_operation('<', MPI_MIN, INTEGRAL | ADDRESS | REAL); }
+CASE(op_min, many) { try_operation('<', MPI_MIN, INTEGRAL | REAL); }
 
-CASE(op_max, many) { try_operation('>', MPI_MAX, INTEGRAL | ADDRESS | REAL); }
+CASE(op_max, many) { try_operation('>', MPI_MAX, INTEGRAL | REAL); }
+
+CASE(op_order_of_addresses, many) { try_operation('<', MPI_MIN, ADDRESS), try_operation('>', MPI_MAX, ADDRESS); }
 
 CASE(op_land, many) { try_operation('A', MPI_LAND, INTEGRAL | TRUTH); }
 

@@ -74,8 +74,6 @@ CASE(cartesian, many)
         EACH(d, grid->count)
             all *= grid->dims[d];
         WITH("grid %d, of %d dimensions", i, grid->count);
-        OK(MPI_Cart_map(comm, grid->count, grid->dims, grid->periods, &found));
-        EQ(sum_of(found == MPI_UNDEFINED ? 0 : 1 << found), (1 << all) - 1);
         OK(MPI_Cart_create(comm, grid->count, grid->dims, grid->periods, i == 2, &cart));
         EQ(sum_of(cart != MPI_COMM_NULL), all);
         if (cart == MPI_COMM_NULL)
@@ -121,12 +119,20 @@ CASE(cartesian_of_no_dimensions, local)
 
 static int graph_index[] = {3, 5, 7, 8}, graph_edges[] = {2, 1, 3, 0, 2, 1, 0, 0};
 
+/* Each place goes to one rank, and the other ranks get none. */
+CASE(topology_maps, many)
+{
+    int place;
+    OK(MPI_Cart_map(comm, 2, INTS(2, 2), INTS(0, 1), &place));
+    EQ(sum_of(place == MPI_UNDEFINED ? 0 : 1 << place), 15);
+    OK(MPI_Graph_map(comm, 4, graph_index, graph_edges, &place));
+    EQ(sum_of(place == MPI_UNDEFINED ? 0 : 1 << place), 15);
+}
+
 CASE(graph, many)
 {
     MPI_Comm graph, copy;
     int found, edge_count, *index = ints(4), *edges = ints(8);
-    OK(MPI_Graph_map(comm, 4, graph_index, graph_edges, &found));
-    EQ(sum_of(found == MPI_UNDEFINED ? 0 : 1 << found), 15);
     OK(MPI_Graph_create(comm, 4, graph_index, graph_edges, 0, &graph));
     EQ(graph == MPI_COMM_NULL, rank >= 4);
     if (graph == MPI_COMM_NULL)
