@@ -20,12 +20,15 @@ options:
   # It finds CUDA unasked. Version 3.4 breaks when told not to.
   - {cuda: false, since: 4, configure: --without-cuda}
   # With ch3, odd and even ranks act as two nodes, so the collectives that go node by node run too.
-  # With ch4:ucx that makes wildcard receives hang, so there each rank is a node.
+  # A build that has both libfabric and UCX is tried with libfabric.
   - conformance:
       name: tcp
       setup: |
-        if "$PREFIX/bin/mpichversion" | grep -q 'Device:.*ch3'; then export MPIR_CVAR_ODD_EVEN_CLIQUES=1
-        else export MPIR_CVAR_NOLOCAL=1 FI_PROVIDER=tcp,sockets UCX_TLS=self,tcp; fi
+        case $("$PREFIX/bin/mpichversion" | grep Device:) in
+          *ch3*) export MPIR_CVAR_ODD_EVEN_CLIQUES=1 ;;
+          *ofi*) export MPIR_CVAR_NOLOCAL=1 MPIR_CVAR_CH4_NETMOD=ofi FI_PROVIDER=tcp,sockets ;;
+          *) export MPIR_CVAR_NOLOCAL=1 UCX_TLS=self,tcp ;;
+        esac
   - {cuda: true, before: 3.4, skip: MPICH before 3.4 has no CUDA support}
   - {cuda: true, flag: --with-device=ch3, skip: MPICH's ch3 device has no CUDA support}
   - {cuda_since: 13, before: 4.3.2, skip: MPICH before 4.3.2 doesn't compile with CUDA 13}
