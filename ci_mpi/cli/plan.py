@@ -57,6 +57,7 @@ def _listing(cell: Cell) -> str:
     from ci_mpi.recipes import needs
     from ci_mpi.recipes.plan import plan
     from ci_mpi.recipes.recipe import load
+    from ci_mpi.recipes.steps import CONFORMANCE, Cases
     from ci_mpi.runtimes.choice import runtime_for
     from ci_mpi.secrecy import masked, without_credentials
 
@@ -76,5 +77,9 @@ def _listing(cell: Cell) -> str:
     for phase, group in groupby(steps, lambda step: step.phase):
         own = list(group)
         extra = own[0].prelude.removeprefix(shown).partition("cat >smoke.c")[0]  # without the test programs
+        if phase == CONFORMANCE:  # ten thousand lines of C
+            modes = ", ".join(step.name for step in own if isinstance(step, Cases))
+            lines += ["", f"# {phase}", f"# compiles the built-in suite, and runs it as: {modes}"]
+            continue
         lines += ["", f"# {phase}", extra + "\n".join(step.command.rstrip() for step in own)]
     return masked("\n".join(lines).encode(), secrets_of(cell)).decode()

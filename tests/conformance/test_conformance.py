@@ -123,3 +123,6 @@ def test_a_recipe_adds_modes_and_the_matrix_turns_the_suite_off(lab):
     cells = lab("run", "--json", status=1).cells
     assert list(failed(cells["host/tiny-1/nocuda"])) == ["slow-np3: bcast"]
     assert cells["host/tiny-1/nocuda/quick"]["status"] == "passed"
+    listing = lab("plan", "host/tiny-1/nocuda", status=0).out
+    assert "threads-np2, slow-np3, absent-np3" in listing
+    assert "MPI_Bcast" not in listing
