@@ -36,11 +36,14 @@ def main() -> int:
     parser.add_argument("prefix", type=lambda text: Path(text).resolve())
     parser.add_argument("--mpi", default="mpich", help="the recipe of the MPI in PREFIX")
     parser.add_argument("--only", nargs="+", default=["*"])
+    parser.add_argument("--env", nargs="+", default=[], metavar="NAME=VALUE", help="for the tests, both ways")
     options = parser.parse_args()
+    env = dict(setting.split("=", 1) for setting in options.env)
+    os.environ.update(env)
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         matrix = {
-            "mpi": {options.mpi: {"versions": {"site": {"installed": str(options.prefix)}}}},
+            "mpi": {options.mpi: {"versions": {"site": {"installed": str(options.prefix)}}, "run_env": env}},
             "conformance": False,
             "suites": {"mpich": {"source": str(options.tarball), "only": options.only}},
         }
