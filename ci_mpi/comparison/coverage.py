@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from ci_mpi.comparison import old_programs
 from ci_mpi.comparison.outcome import Pair, Scope
 from ci_mpi.comparison.speed import Speed
-from ci_mpi.recipes.steps import CONFORMANCE, SMOKE
+from ci_mpi.recipes.steps import CONFORMANCE, SMOKE, SOUNDNESS
 from ci_mpi.results.old_programs import OldPrograms
 from ci_mpi.results.record import Record
 
 _NAMED = 4
+_BUILT_IN = (SMOKE, CONFORMANCE, SOUNDNESS)
 # What at least one cell that works must have shown.
 _SHOWN_BY: dict[str, Callable[[Record], object]] = {
     "GPU execution": lambda record: record.cuda_level == "ran-on-gpu",
     "multi-node": lambda record: record.nodes > 1,
     "launching a program": lambda record: record.nodes,
     "conformance to the standard": lambda r: CONFORMANCE in r.suites and r.suites[CONFORMANCE].passed,
-    "any test but the smoke test": lambda r: any(t.passed for suite, t in r.suites.items() if suite != SMOKE),
+    "upstream's tests": lambda r: any(t.passed for suite, t in r.suites.items() if suite not in _BUILT_IN),
 }
 # What single cells lack.
 _LACKED_BY: dict[str, Callable[[Record], object]] = {

@@ -85,7 +85,7 @@ def examine(built: Built, steps: StepRunner, cores: Cores, options: Options) -> 
 
 def _remarks(install: Install, steps: StepRunner) -> dict[str, str]:
     log = disk.read_inside(steps.logs, "make.log", 256 << 20)
-    found = remarks(steps.work, steps.paths["WORK"], log, is_whole=not install.objects_reused)
+    found = remarks(steps.work, steps.paths["WORK"], log, is_whole=install.is_clean)
     return write_parts(steps.logs, found)
 
 
