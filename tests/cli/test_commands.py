@@ -22,7 +22,7 @@ def test_init_writes_a_matrix_that_plans_and_never_overwrites_one(lab):
     }
     assert '"$SRC/configure" --prefix="$PREFIX" --without-cuda --with-device' in lab("plan", cell["id"]).out
     assert cell["id"] in lab("-l", module="nox", status=0).out
-    lab.matrix("mine")
+    lab.write("matrix.yaml", "mine")
     lab("init", status=2)
     (lab.root / "noxfile.py").unlink()
     assert "noxfile.py" in lab("init", status=0).out and (lab.root / "noxfile.py").exists()

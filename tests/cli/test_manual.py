@@ -81,7 +81,11 @@ def test_links_lead_somewhere_and_matrices_load(tmp_path, page):
 
 @pytest.mark.parametrize(
     ("module", "pages"),
-    [(spec, "matrix.md stacks.md release.md nightly.md"), (recipe, "recipes.md"), (None, "results.md")],
+    [
+        (spec, "matrix.md stacks.md release.md nightly.md suites.md"),
+        (recipe, "recipes.md"),
+        (None, "results.md"),
+    ],
 )
 def test_every_key_is_in_the_manual(module, pages):
     kinds = (
