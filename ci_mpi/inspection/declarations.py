@@ -150,7 +150,8 @@ class _Reader:
             self.types[index] = replace(record, members=tuple(self._members(die)))
             return index
         found = self._plain(die) if die else Type("void")
-        index = self._add(found, found)
+        is_single = (found.kind, found.size) == ("array", 1)  # which lies in memory as its element does
+        index = found.parts[0] if is_single else self._add(found, found)
         return self.places.setdefault(die.offset, index) if die else index
 
     def _plain(self, die: Any) -> Type:

@@ -92,14 +92,19 @@ class Inventory:
         """Headers belong to the library with most of their functions, and Fortran's also to its binding's."""
         exported = {path: _unversioned(library) for path, library in sorted(self._offered.items())}
 
-        def holder(names: Iterable[str]) -> list[str]:
-            wanted = set(names)
-            counts = {path: len(wanted & symbols) for path, symbols in exported.items()}
-            return [max(counts, key=counts.__getitem__)] if any(counts.values()) else []
+        def holder(wanted: set[str], by_share: bool) -> list[str]:
+            """Two libraries may have a header's functions, and the one with fewer others fits better."""
+            fits = {
+                path: len(wanted & symbols) / (len(wanted | symbols) if by_share else 1)
+                for path, symbols in exported.items()
+                if wanted & symbols
+            }
+            return [max(fits, key=fits.__getitem__)] if fits else []
 
-        holders = {name: holder(found.symbols) for name, found in headers.items()}
+        holders = {name: holder(set(found.symbols), by_share=True) for name, found in headers.items()}
         main = next(filter(None, holders.values()), [])
-        binding = holder(s for symbols in exported.values() for s in symbols if _FORTRAN_SYMBOL.fullmatch(s))
+        fortran = {s for symbols in exported.values() for s in symbols if _FORTRAN_SYMBOL.fullmatch(s)}
+        binding = holder(fortran, by_share=False)
         owned = {
             n: replace(found, libraries=tuple(holders[n] or main + binding)) for n, found in headers.items()
         }

@@ -202,8 +202,15 @@ def test_a_symbol_that_leaked_from_another_library_is_not_public(lab):
     def second(source):
         link = "cc -shared -fPIC -Wl,-soname,libsecond.so.1 -o libsecond.so.1 ../src/second.c"
         copy = "cp libsecond.so.1 $(PREFIX)/lib; cp $(SRC)/second.h $(PREFIX)/include"
-        header = ("second.h", None, "int one(void), two(void);\n")
-        return [("second.c", None, source), header, in_make(link), in_install(copy)]
+        header = ("second.h", None, "int one(void), two(void), MPI_Send(), MPI_Recv(), MPI_Finalize();\n")
+        both = ("mpi.c", None, "int one, two;\n")  # so that libmpi has all that second.h declares
+        return [
+            both,
+            ("second.c", None, f"int MPI_Send, MPI_Recv, MPI_Finalize;\n{source}"),
+            header,
+            in_make(link),
+            in_install(copy),
+        ]
 
     old, recipe = second("int one, two, MPI_Init;\n"), "public_headers: [mpi.h, second.h]\n"
     assert details(gate(lab, old, second("int one;\n"), "no-go", recipe=recipe)) == [
