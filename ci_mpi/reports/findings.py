@@ -160,7 +160,8 @@ def by_cause(cells: list[ReportedCell], options: tuple[str, ...]) -> list[Report
     for cell in cells:
         if (kind := cell.state) in ("passed", "skipped"):
             continue
-        failures = cell.failures
+        unexpected = cell.record.unexpected if cell.record else ()
+        failures = {one.id: one.failure for one in unexpected if one.failure}
         for test, failure in failures.items():
             groups.setdefault((kind, failure.signature), []).append((cell, test, failure))
         if not failures:

@@ -88,6 +88,7 @@ def test_a_known_bug_hides_no_regression(lab):
     lab.tiny_matrix(*"1234", more=ON)
     cells = lab("run", "--clean", "--json", status=1).cells
     assert [cell["status"] for cell in cells.values()] == ["passed", "passed", "passed", "failed"]
+    assert lab("report").out.count("failed: wrong-result") == 1
     assert lab("release", "tiny@2", "--against", "1", "--json", status=1).kinds == ["regression"]
     same = lab("release", "tiny@3", "--against", "2", "--json", status=0)
     assert not same.kinds
