@@ -37,10 +37,12 @@ known_bugs:
     reason: MPI_Ibcast between two groups loses the data unless the root is its group's first rank
   - cases: [scatter_init, scatter_inter_init, reduce_scatter_block_inter_init]
     since: 4
+    fixed: 5.0.2
     reason: some persistent collectives fail at their second start
   - {cases: [vector_of_empty_blocks], since: 4.1, reason: the dataloop engine divides by zero on a vector of empty blocks}
   - {cases: [partitioned], since: 4, reason: "MPI_Psend_init crashes with ch3, and in 4.0 with ch4 too"}
-  - {cases: ["tcp-*: matched_probe"], since: 5, reason: MPI_Mrecv into a datatype with gaps crashes over libfabric}
+  - {cases: ["tcp-*: matched_probe"], since: 5, reason: MPI_Mrecv after a wildcard probe on a split communicator crashes over libfabric}
+  - {cases: [file_of_derived_types], reason: a file gets the wrong bytes from a contiguous datatype with a negative lower bound}
   - {cases: [testany], fixed: 4.2, reason: MPI_Testany leaves the status unset when no request is active}
   - {cases: [ialltoallw, alltoallw_init], fixed: 4.1, reason: MPI_Ialltoallw in place fails on mixed datatypes}
   - {cases: [types_external32], fixed: 4, reason: MPI_Pack_external gives wrong bytes for derived datatypes}

@@ -108,7 +108,7 @@ known_bugs:
   - {cases: [intercomm_comm_create], reason: MPI_Comm_create on an inter-communicator ignores the remote group's order}
   - {cases: [topology_maps], reason: MPI_Cart_map and MPI_Graph_map give a place to ranks that have none}
   - {cases: [op_order_of_addresses], reason: MPI_MIN and MPI_MAX take MPI_OFFSET as unsigned}
-  - {cases: [op_order_of_unsigned], since: 4.1.2, fixed: 5, reason: MPI_MIN and MPI_MAX take MPI_UNSIGNED_LONG as signed}
+  - {cases: [op_order_of_unsigned], since: 4.1.2, fixed: 4.1.5, reason: MPI_MIN and MPI_MAX take MPI_UNSIGNED_LONG as signed}
   - {cases: [rma_operations], since: 5, reason: MPI_Accumulate with MPI_BAND gives wrong data}
   - {cases: [bcast], fixed: 4.1, reason: MPI_Bcast fails if the ranks' datatypes differ in size}
   - {cases: [types_external32], fixed: 4.1, reason: MPI_Pack_external gives wrong bytes for derived datatypes}
