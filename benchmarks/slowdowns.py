@@ -70,7 +70,9 @@ def prepare(root: Path, mpi: str) -> None:
         }
         for suffix, side in (("", "old"), (".1", "new"))
     }
-    (root / "matrix.yaml").write_text(json.dumps({"mpi": {mpi: {"versions": versions}}}))
+    (root / "matrix.yaml").write_text(
+        json.dumps({"conformance": False, "mpi": {mpi: {"versions": versions}}})
+    )
 
 
 def trial(root: Path, mpi: str, slowed: str) -> dict[str, Any]:
