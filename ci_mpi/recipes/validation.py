@@ -50,13 +50,13 @@ def _check(cell: Cell) -> None:
 
 def _check_keys(package: Package) -> None:
     """A package's own keys must mean something to its recipe. A platform's or variant's may be for others."""
-    for key in ("launcher", "autogen", "configure"):
+    for key in ("launcher", "autogen", "configure", "conformance"):
         if key not in package.written:
             continue
-        recipe = load(package.recipe)
+        recipe, step = load(package.recipe), "launcher" if key == "conformance" else key
         reads_flags = key == "configure" and any(option.flag or option.no_flag for option in recipe.options)
-        if not (getattr(recipe, key) or reads_flags):
-            raise package.error(key, idle(key, f"the recipe of {package.name} has no '{key}'"))
+        if not (getattr(recipe, step) or reads_flags):
+            raise package.error(key, idle(key, f"the recipe of {package.name} has no '{step}'"))
 
 
 def _check_project(project: Downstream) -> None:

@@ -83,7 +83,7 @@ def test_links_lead_somewhere_and_matrices_load(tmp_path, page):
     ("module", "pages"),
     [
         (spec, "matrix.md stacks.md release.md nightly.md suites.md"),
-        (recipe, "recipes.md"),
+        (recipe, "recipes.md conformance.md packaging.md"),
         (None, "results.md"),
     ],
 )

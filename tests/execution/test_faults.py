@@ -152,9 +152,11 @@ def test_a_build_in_a_container_is_confined(lab, docker):
     secret = lab.write("private/config.log", "## Cache variables. ##\nac_cv_private=leaked\n")
     links = f"ln -s {secret} config.log; ln -s {secret.parent} $(PREFIX)/private; ln -s {secret} $(PREFIX)/lib/libx.so"
     lab.tinympi("1", in_configure(script), in_install(links))
-    lab.tiny_matrix("1", platforms=BOX)
+    lab.tiny_matrix(
+        "1", platforms=BOX, more="known: [{class: dangling-link, reason: they lead out of the container}]"
+    )
     lab("run", status=0)
-    assert not [path for path in lab.results.rglob("*") if path.is_file() and "leaked" in path.read_text()]
+    assert not [path for path in lab.results.rglob("*") if path.is_file() and b"leaked" in path.read_bytes()]
 
 
 @pytest.mark.parametrize("front", ["ci_mpi run", "nox -t tiny", "nox -j 2 -t tiny"])
