@@ -37,7 +37,7 @@ known_bugs:
     reason: MPI_Ibcast between two groups loses the data unless the root is its group's first rank
   - cases: [scatter_init, scatter_inter_init, reduce_scatter_block_inter_init]
     since: 4
-    fixed: 5.0.2
+    fixed: 4.3.2
     reason: some persistent collectives fail at their second start
   - {cases: [vector_of_empty_blocks], since: 4.1, reason: the dataloop engine divides by zero on a vector of empty blocks}
   - {cases: [partitioned], since: 4, reason: "MPI_Psend_init crashes with ch3, and in 4.0 with ch4 too"}
