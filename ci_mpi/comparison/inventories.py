@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
+from itertools import filterfalse
 from typing import TypeVar
 
 from ci_mpi.comparison import abi
@@ -88,7 +89,7 @@ def _listed(kind: Topic, old: Collection[str], new: Collection[str]) -> Iterator
 
 
 def _answers(old: Answers, new: Answers) -> Iterator[Difference]:
-    for name in sorted(old.configure):
-        before, after = old.configure[name], new.configure.get(name)
-        if after is None or (before != after and versionless(before) != versionless(after)):
+    for name, before in sorted(filterfalse(new.configure.items().__contains__, old.configure.items())):
+        after = new.configure.get(name)
+        if after is None or versionless(before) != versionless(after):
             yield Difference("answer", name, before, after)
