@@ -143,7 +143,6 @@ CHANGES = [
     Change("a union gets a small member", None, "double real;", "double real; int small;"),
     Change("an opaque object shrinks", None, "inside[64]", "inside[32]"),
     Change("a function becomes weak", None, "double MPI_Wtime(void) {", "__attribute__((weak)) double MPI_Wtime(void) {"),
-    Change("a scalar becomes an array of one", None, "STRING, MPI_BOTTOM,", "STRING, MPI_BOTTOM(1),"),
     Change("a Fortran length shrinks", None, "STRING=128", "STRING=127"),
 ]  # fmt: skip
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from header_changes import CHANGES, is_right, judged
+from header_changes import CHANGES, Change, is_right, judged
 from kit import IMAGE, in_install, in_make, lacking, need
 
 from ci_mpi.runtimes.docker import images
@@ -119,7 +119,8 @@ def test_a_major_version_may_not_lose_a_capability(lab):
 def test_seeded_changes_to_headers(lab):
     """benchmarks/abi_changes.py tries them all."""
     need("gfortran")
-    changes = CHANGES[::3]
+    single = Change("a scalar becomes an array of one", None, "STRING, MPI_BOTTOM,", "STRING, MPI_BOTTOM(1),")
+    changes = [*CHANGES[::3], single]
     comparisons = judged(lab.root, changes, lab.env)
     assert [c.name for c, found in zip(changes, comparisons, strict=True) if not is_right(c, found)] == []
 
