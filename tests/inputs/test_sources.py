@@ -128,7 +128,7 @@ def test_credentials_reach_no_output_and_no_result(site, lab):
     outputs = [lab("run", status=1), lab.nox("-t", "tiny", "-v"), lab("plan", "*-1/*"), lab("repro", "*-1/*")]
     outputs += [lab("report", "--format", "html")]
     texts = [done.out + done.err for done in outputs]
-    texts += [path.read_text() for path in lab.results.rglob("*") if path.is_file()]
+    texts += [path.read_text(errors="replace") for path in lab.results.rglob("*") if path.is_file()]
     assert any("SITE_TOKEN=***" in text for text in texts)
     assert not [text for text in texts if "hunter22" in text or "sesame" in text]
 
