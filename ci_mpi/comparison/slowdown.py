@@ -13,7 +13,7 @@ from ci_mpi.results.timings import Series
 State = Literal["slower", "suspect", "noisy", "no-slower"]  # gravest first
 LEAST_LAUNCHES, MOST_LAUNCHES = 4, 60  # of each side
 _ROUND_CHANCE = 0.02  # for one round by itself
-_CHANCE = 1e-4  # for both rounds, shared among all of a pair's numbers
+_CHANCE = 1e-4  # for both rounds, shared among the two tests and all of a pair's numbers
 # Launches that take seconds can't be many. Then it is enough that each took twice the baseline's longest.
 _GROSS, _GROSS_LAUNCHES = 2, 6
 _CALM = 5  # on a busy machine, ranks that wait for their turn take a thousand times as long
@@ -23,7 +23,7 @@ _CALM = 5  # on a busy machine, ranks that wait for their turn take a thousand t
 class Reading:
     series: Series
     state: State
-    ratio: float  # of the medians, as time: above 1, the candidate is slower
+    ratio: float  # the median of neighbouring launches', as time: above 1, the candidate is slower
 
     @property
     def medians(self) -> tuple[float, float]:
@@ -43,23 +43,47 @@ def read(series: Series, threshold: float, among: int, *, few_will_do: bool = Fa
         [1 / value if series.is_rate else value for value in values]
         for values in (series.baseline, series.candidate)
     )
-    ratio = median(new) / median(old)
+    ratio = _ratio(old, new)
 
     def is_worse(launches: slice) -> bool:
         before, after = old[launches], new[launches]
-        is_large = bool(before) and median(after) >= threshold * median(before)
-        return is_large and chance(before, after) <= _ROUND_CHANCE
+        is_large = bool(before) and _ratio(before, after) >= threshold
+        return is_large and _least_chance(before, after) <= _ROUND_CHANCE
 
     state: State = "suspect" if ratio >= threshold else "noisy"
-    if chance(new, [threshold * time for time in old]) <= _ROUND_CHANCE:
+    if _least_chance(new, [threshold * time for time in old]) <= _ROUND_CHANCE:
         state = "no-slower"
-    elif state == "suspect" and chance(old, new) <= _CHANCE / among:
+    elif state == "suspect" and _least_chance(old, new) <= _CHANCE / 2 / among:
         # The first round ends once it shows a loss. The launches after it must show that loss again.
         first = next(count for count in range(1, len(old) + 1) if is_worse(slice(count)) or count == len(old))
         state = "slower" if is_worse(slice(first, None)) else state
     elif few_will_do and len(old) >= _GROSS_LAUNCHES and min(new) >= max(_GROSS, threshold) * max(old):
         state = "slower"
     return Reading(series, state, ratio)
+
+
+def _ratio(old: Sequence[float], new: Sequence[float]) -> float:
+    return median(after / before for before, after in zip(old, new, strict=True))
+
+
+def _least_chance(lower: Sequence[float], higher: Sequence[float]) -> float:
+    """One test needs few launches. The other still sees a loss when the machine's own speed shifts."""
+    return min(chance(lower, higher), paired_chance(lower, higher))
+
+
+def paired_chance(lower: Sequence[float], higher: Sequence[float]) -> float:
+    """Wilcoxon's signed-rank test of neighbouring launches, exact. A tie counts against the order."""
+    pairs = sorted(zip(lower, higher, strict=True), key=lambda pair: max(pair) / min(pair))
+    return _rank_sums(len(pairs))[sum(rank for rank, (a, b) in enumerate(pairs, 1) if a >= b)]
+
+
+@cache
+def _rank_sums(n: int) -> list[float]:
+    """The share of the subsets of 1 to n whose sum is at most so much."""
+    counts = [1] + [0] * (n * (n + 1) // 2)
+    for rank in range(1, n + 1):
+        counts = [a + b for a, b in zip(counts, [0] * rank + counts, strict=False)]
+    return [count / (1 << n) for count in accumulate(counts)]
 
 
 def chance(lower: Sequence[float], higher: Sequence[float]) -> float:

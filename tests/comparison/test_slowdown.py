@@ -43,7 +43,10 @@ def test_the_chance_is_the_share_of_orders_that_are_as_far_apart(lower, higher):
         (around(1, 5), around(40, 5), "suspect"),
         # The first round alone shows it.
         (around(1, 7) + around(1, 5), around(1.5, 7) + around(0.9, 5), "suspect"),
-        ([1, 9, 1, 9, 1, 9], [9, 1, 9, 1, 9, 1], "noisy"),
+        # The machine becomes three times as slow, and then fast again.
+        ([1, 1, 3, 3] * 5, [1.5, 1.5, 4.5, 4.5] * 5, "slower"),
+        ([1, 1, 3, 3] * 2, [1.1, 1.1, 3.3, 3.3] * 2, "no-slower"),
+        ([1, 9, 1, 9, 1, 9], [9, 1, 9, 1, 1, 9], "noisy"),
     ],
 )
 def test_what_launches_show(old, new, expected):

@@ -108,7 +108,7 @@ static int ascending(const void *a, const void *b)
     return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
 }
 
-/* Print the median batch. One call of `operation` does `work` of what the unit counts, or that many operations. */
+/* Print the lower quartile of the batches. One call of `operation` does `work` of what the unit counts, or that many operations. */
 static void measure(const char *name, int bytes, void (*operation)(int), double work, const char *unit)
 {
     double times[BATCHES], start = seconds(CLOCK_MONOTONIC), before, now, time;
@@ -123,7 +123,7 @@ static void measure(const char *name, int bytes, void (*operation)(int), double 
             operation(bytes / sizeof(int));
         now = seconds(CLOCK_MONOTONIC);
         times[done++] = (now - before) / calls;
-        if (done == BATCHES || now - began > DEADLINE || (done > 1 && now - start > (done > 5 ? 1 : 5) * SLICE))
+        if (done == BATCHES || now - began > DEADLINE || (done > 1 && now - start > (done > 8 ? 1 : 10) * SLICE))
             calls = 0;
         else if (now - before < BATCH)
             calls *= 2;
@@ -134,7 +134,7 @@ static void measure(const char *name, int bytes, void (*operation)(int), double 
         return;
     cold = (done + 1) / 3; /* the first batches make connections and touch new pages */
     qsort(times + cold, done - cold, sizeof *times, ascending);
-    time = times[cold + (done - cold - 1) / 2];
+    time = times[cold + (done - cold - 1) / 4];
     printf("SPEED: %s: %.4g %s\n", label, strchr(unit, '/') ? work / time : 1e6 * time / work, unit);
     fflush(stdout);
 }
