@@ -31,7 +31,7 @@ def vanished(new: Record, old: Record, store: Store, expectations: Expectations)
                 continue  # as nearly all do
             if not (test.ever_passed and (difference := _difference(test, later))):
                 continue
-            if difference.is_loss and (cause := blocker(new, test)) and not _fails(then, cause.id):
+            if difference.is_loss and (cause := blocker(new, test)) and not _always_fails(then, cause.id):
                 continue  # which is told as a failure
             if why := expectations.accepts(new, difference):
                 yield Finding("accepted", why, why, differences=(difference,))
@@ -71,5 +71,5 @@ def _is_many(lost: int, of: int) -> bool:
     return lost > max(1, of // 20)
 
 
-def _fails(tests: dict[str, TestResult], name: str | None) -> bool:
-    return bool(name and name in tests and tests[name].failure)
+def _always_fails(tests: dict[str, TestResult], name: str | None) -> bool:
+    return bool(name and name in tests and tests[name].failure and not tests[name].flaky)
