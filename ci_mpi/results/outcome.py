@@ -72,7 +72,7 @@ class TestResult(Outcome, frozen=True, kw_only=True, omit_defaults=True, gc=Fals
         return self.name == self.step
 
 
-class Tally(Struct, frozen=True, omit_defaults=True):
+class Tally(Struct, frozen=True):
     """A suite in brief. Two with the same digest have the same tests and statuses."""
 
     passed: int = 0
