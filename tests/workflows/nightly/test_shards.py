@@ -63,7 +63,7 @@ def test_of_a_stopped_shard_what_it_finished_counts_and_the_rest_is_missing(lab)
     lab.tiny_matrix("1.0", "2.0")
     lab("nightly", status=0)
     lab.tinympi("1.0", CONFLICT)
-    failed = f"grep -qs '\"status\": *\"failed\"' {lab.results}/cells/*/*/*/*/[0-9]*/record.json"
+    failed = f'grep -qs \'"status": *"failed"\' {lab.results}/cells/*/*/*/*/[0-9]*/record.json'
     lab.tinympi("2.0", in_configure(f"until {failed}; do sleep 0.1; done; touch {lab.root}/hangs; sleep 600"))
     with lab.start("nightly", "--jobs", "2") as process:
         try:
