@@ -34,7 +34,7 @@ def scratch_beside(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def staged(final: Path) -> Iterator[Path]:
-    """Yield a path to fill, as a file or a directory. It becomes `final` only if the block ends well."""
+    """Yield a path to fill, as a file or a directory. It becomes `final` unless the block raises."""
     with scratch_beside(final) as partial:
         yield partial
         partial.replace(final)
@@ -55,7 +55,7 @@ def remove(path: Path) -> None:
 
 
 def discard(path: Path) -> None:
-    """Remove at once, so that no reader, and no later run after a kill, finds half of it."""
+    """Rename, then remove, so that nobody ever finds half of it, even after a kill."""
     if os.path.lexists(path):
         with suppress(FileNotFoundError), scratch_beside(path) as doomed:
             path.rename(doomed)
@@ -112,7 +112,7 @@ def entries(
             with os.scandir(directory) as listing:
                 found = sorted(filterfalse(skip, listing), key=lambda entry: entry.name)
         except OSError:
-            if empty:  # A copy must not lack a part in silence.
+            if empty:  # The caller is copying, and must not silently miss a directory.
                 raise
             continue
         for entry in found:

@@ -25,7 +25,7 @@ def changes(old: Abi, new: Abi, prerelease: tuple[bool, ...]) -> Iterator[Differ
     for path, before in old.libraries.items():
         name = posixpath.basename(path)
         if not (after := new.libraries.get(path) or renamed.get(versionless(path))):
-            continue  # a lost file is told as such
+            continue  # inventories.py reports it as a lost file
         sonames = [_soname(before), _soname(after)]
         is_reset = new.unversioned_prereleases and any(
             early and soname.endswith(".so.0") for early, soname in zip(prerelease, sonames, strict=True)
@@ -47,7 +47,7 @@ def changes(old: Abi, new: Abi, prerelease: tuple[bool, ...]) -> Iterator[Differ
 
 
 def _without_leaks(library: Library, path: str, abi: Abi) -> Library:
-    """A symbol isn't public where the library's own headers lack it, and another library's have it."""
+    """The library, with symbols made internal that only another library's headers declare."""
     own = {s for declared in abi.headers.values() if path in declared.libraries for s in declared.symbols}
     every = {symbol for declared in abi.headers.values() for symbol in declared.symbols}
     leaks = (every - own).intersection(library.public) if own else set()
@@ -56,7 +56,7 @@ def _without_leaks(library: Library, path: str, abi: Abi) -> Library:
 
 
 def _reached(library: Library, abi: Abi) -> list[Library]:
-    """A symbol that has moved into a library that this one loads is still found."""
+    """The library and all that it loads. A symbol that has moved to one of those is still found."""
     by_soname = {other.soname: other for other in abi.libraries.values()}
     reached = [library]
     for one in reached:
@@ -65,13 +65,13 @@ def _reached(library: Library, abi: Abi) -> list[Library]:
 
 
 def _room(abi: Abi) -> dict[str, int]:
-    """How large objects may be. A program holds its own copy of each, and defines each common block."""
+    """The bytes that an old program reserves for each opaque object and each Fortran common block."""
     room: dict[str, int] = {}
     sizes = {
         name: size for library in abi.libraries.values() for name, size in (library.objects or {}).items()
     }
     for declared in abi.headers.values():
-        # It never looks inside an opaque one, so its copy may be too large.
+        # A program never looks inside an opaque object, so one that shrinks does no harm.
         opaque = (name for name, index in declared.symbols.items() if declared.types[index].kind == "opaque")
         room |= {name: sizes.get(name, 0) for name in opaque}
         for name in (name for name in declared.named if name.startswith("/")):
@@ -87,7 +87,7 @@ def _symbols(
     exported = {
         s: (s, library) for library in reversed(reached) for s in (*library.internal, *library.public)
     }
-    # A program that asks for no version gets one.
+    # A program that asks for an unversioned symbol is given a versioned one of that name.
     exported = {symbol.partition("@")[0]: found for symbol, found in exported.items()} | exported
     yield from (Difference("symbol", s, within=within) for s in before.public if s not in exported)
     yield from (Difference("internal-symbol", s, within=within) for s in before.internal if s not in exported)
@@ -113,7 +113,7 @@ def _soname(library: Library) -> str:
 
 
 def is_absorbed(file: str, old: Abi, new: Abi) -> bool:
-    """Whether a library or plug-in that is gone was only a way of packing code that no program links with."""
+    """Whether a library or plug-in that is gone was private, and its code now lives in another file."""
     if not (gone := old.libraries.get(file)) or (gone.public and LIBRARY.match(file)):
         return False
     if LIBRARY.match(file) and any(gone.soname in library.needs for library in old.libraries.values()):

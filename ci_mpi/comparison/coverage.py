@@ -11,7 +11,7 @@ from ci_mpi.results.record import Record
 
 _NAMED = 4
 _BUILT_IN = (SMOKE, CONFORMANCE, SOUNDNESS)
-# What at least one cell that works must have shown.
+# Each topic is covered if its predicate holds for at least one working cell.
 _SHOWN_BY: dict[str, Callable[[Record], object]] = {
     "GPU execution": lambda record: record.cuda_level == "ran-on-gpu",
     "multi-node": lambda record: record.nodes > 1,
@@ -19,7 +19,7 @@ _SHOWN_BY: dict[str, Callable[[Record], object]] = {
     "conformance to the standard": lambda r: CONFORMANCE in r.suites and r.suites[CONFORMANCE].passed,
     "upstream's tests": lambda r: any(t.passed for suite, t in r.suites.items() if suite not in _BUILT_IN),
 }
-# What single cells lack.
+# Each topic is listed as not covered, with the cells for which its predicate holds.
 _LACKED_BY: dict[str, Callable[[Record], object]] = {
     "skipped cells": lambda record: record.status == "skipped",
     "what follows a failed build or launch": lambda record: record.is_real and not works(record),

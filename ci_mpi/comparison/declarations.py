@@ -77,7 +77,10 @@ def _spelled(types: Sequence[Type], index: int) -> str:
 
 
 class _Types:
-    """Compares types by their shape. A record that differs is told once, and not with each of its users."""
+    """Compares types by their shape.
+
+    A struct that differs is reported once, however many functions use it.
+    """
 
     def __init__(self, old: Sequence[Type], new: Sequence[Type], within: str) -> None:
         self.old, self.new, self.within = old, new, within
@@ -95,7 +98,7 @@ class _Types:
             return True
         if old.kind == new.kind == "pointer":
             targets = {self.old[old.parts[0]].kind, self.new[new.parts[0]].kind}
-            if targets & {"void", "opaque"}:  # One side says nothing of what lies there.
+            if targets & {"void", "opaque"}:  # There is no layout to compare.
                 return True
         is_unbounded = old.kind == "array" and not (old.size and new.size)
         return (

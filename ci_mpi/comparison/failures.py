@@ -59,7 +59,8 @@ class FailureJudge:
                 return self._untried(baseline)
             return self._as("regression")
         assert before
-        # No later try undoes what one has shown, and the baseline gets the benefit of any doubt.
+        # One try that is worse is enough, and later tries don't undo it. It must be worse than both the
+        # baseline's pooled attempts and its newest try.
         theirs = [before, *pair.old.outcomes(test)[-1:]]
         mine = [outcome, *self.new.outcomes(test)]
         if test and any(all(rates.is_worse(one, other) for other in theirs) for one in mine):
@@ -131,7 +132,7 @@ class FailureJudge:
     def _as(self, kind: Kind, remark: str = "", changed: tuple[Difference, ...] = ()) -> Finding:
         test = self.outcome.id
         summary = ("flaky: " if self.outcome.flaky else "") + tell(self.failure, test)
-        # Rates differ from cell to cell, and must not keep one cause from being told once.
+        # Failure rates differ from cell to cell, so they stay out of the key that groups cells by cause.
         cause = (test, self.failure.signature, remark if kind == "still-failing" or not self.pair.old else "")
         return Finding(
             kind, cause, f"{summary}; {remark}" if remark else summary, self.failure, test, changed

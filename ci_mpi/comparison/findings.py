@@ -34,7 +34,7 @@ class Judge:
             yield Finding("not-tested", summary, summary)
 
     def old_programs(self, pair: Pair) -> OldPrograms | None:
-        """None where they haven't been tried."""
+        """How the baseline's programs did on the candidate, or None if they haven't been tried."""
         new, old = pair.candidate, pair.baseline
         return stored(self.store, old, new) if new and old and self.expectations.old_programs else None
 
@@ -71,7 +71,7 @@ class Judge:
             first = unexcused[0].failure if unexcused else None
             yield Finding("not-tested" if first else "skipped", summary, summary, first)
         elif not (pair.old.newest.is_real if pair.old else pair.past):
-            # Of a known failure of the build there is nothing more to learn.
+            # A build failure that the matrix lists as known needs no baseline.
             if unexcused or new.build.ever_passed:
                 yield _not_tested(pair.old, pair, f"the baseline {pair.against}")
         else:
@@ -98,7 +98,7 @@ def _fixed(new: Evidence, old: Record) -> Iterator[Finding]:
         now = new.outcome(before.id)
         if before.failure and before.status == "failed" and now and now.status == "passed":
             test, failure = before.id, before.failure
-            # In format 1 a failed smoke test is the build's.
+            # Format 1 stored a failed smoke test as a failure of the build.
             if test or not any(one.phase == before.phase for one in new.record.failures):
                 yield Finding("fixed", (test, failure.signature), tell(failure, test), failure, test)
 

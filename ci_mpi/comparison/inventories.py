@@ -18,7 +18,7 @@ P = TypeVar("P", Features, Abi, Answers)
 
 
 class Inventories:
-    """Compares parts. Equal parts are never opened, and each two unequal ones only once."""
+    """Compares inventory files. Those with equal digests aren't opened, and other pairs are read once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -70,7 +70,7 @@ def _features(old: Features, new: Features, is_absorbed: Callable[[str], bool]) 
         yield from _listed("binding", old.bindings, new.bindings)
     if old.capabilities is not None and new.capabilities is not None:
         yield from _listed("capability", old.capabilities, new.capabilities)
-    # Where the recipe's list of components speaks for a directory, its files don't.
+    # Plug-ins in these directories are compared by the recipe's list of components, and not as files.
     listed = {*old.components, *new.components}
     asked = {posixpath.dirname(f) for f in old.files if f.endswith(".so") and _component(f) in listed}
     for file in _lost(old.files, new.files):

@@ -32,7 +32,7 @@ class Expectations:
         """Why a failure is expected, if it and each further cause in its log are."""
         if not (self.known and (failure := outcome.failure)):
             return None
-        # Under a relink stands its own underlying cause, and configure stops at its first.
+        # A relink's further cause is the same fault again, and configure stops at its first error.
         single = failure.cause == "libtool-relink" or outcome.phase == "configure"
         causes = [failure] if single else [failure, *failure.further]
         reasons = [self._reason(record, cause, outcome.id) for cause in causes]

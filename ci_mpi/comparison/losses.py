@@ -28,7 +28,7 @@ def losses(
     if not (new.inventory and (old := pair.last_built)):
         return
     yield from _findings([*inventories.differences(old, new), *broken], old, new, expectations)
-    # What the baseline has lost too, when it was built again, is the machine's loss.
+    # If a rebuilt baseline has lost the same feature, the machine has changed.
     alike = since_rebuild(
         [record for record in pair.earlier if record.id == old.id and record.same_subject(old)]
     )
@@ -69,7 +69,7 @@ def _findings(
     found: list[Difference], old: Record, new: Record, expectations: Expectations
 ) -> Iterator[Finding]:
     series = [versions.series(record.axes.version) for record in (old, new)]
-    # A name that tells no series is held to the stricter rule.
+    # A version without a number, such as `main`, counts as being in the same series, which is stricter.
     within = None in series or series[0] == series[1]
     within_major = within or len({str(name).partition(".")[0] for name in series}) == 1
     # Another platform, compiler or MPI is meant to build other things, and so is a cell without CUDA.

@@ -38,7 +38,7 @@ class Dated(NamedTuple):
 
 @dataclass(frozen=True)
 class Past:
-    """What earlier reports have told of a cell that is followed from night to night."""
+    """The history of a nightly's cell, as earlier reports gave it."""
 
     last_pass: Record | None = None
     streaks: Mapping[str, Dated] = field(default_factory=dict)  # by signature, when a failure began
@@ -52,9 +52,9 @@ class Pair:
     new: Evidence | None
     old: Evidence | None
     against: str  # the baseline's name, such as mpich@4.0.2
-    earlier: Sequence[Record] = ()  # what the baseline has been like, oldest first
+    earlier: Sequence[Record] = ()  # the baseline's earlier results, oldest first
     gap: str | None = None  # why a side has no result, where more is known than that it is missing
-    past: Past | None = None  # with one, a cell may be too new to have a baseline
+    past: Past | None = None  # set for a nightly, where a new cell has no baseline yet
 
     @cached_property
     def evidence(self) -> Evidence | None:
@@ -82,7 +82,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Finding:
-    """What one pair shows. Findings of one kind and `cause` are told together."""
+    """What one pair shows. Findings with the same kind and `cause` are reported together."""
 
     kind: Kind | NoteKind
     cause: object
@@ -104,7 +104,7 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """One cause, told once for all the cells that it touches."""
+    """One cause, with all the cells that it affects."""
 
     kind: Kind
     pairs: tuple[Pair, ...]
@@ -114,8 +114,8 @@ class Change:
     differences: tuple[Difference, ...] = ()  # may be thousands
     pattern: str | None = None  # what its cells share and the passing cells lack
     sibling: str | None = None  # id of the most similar cell that passes
-    bisect: Request | None = None  # what would find its commit
-    suspects: Mapping[str, str] = field(default_factory=dict, hash=False)  # what that found, with subjects
+    bisect: Request | None = None  # the bisect command that would find its commit
+    suspects: Mapping[str, str] = field(default_factory=dict, hash=False)  # commit -> its subject
 
     @property
     def cells(self) -> list[str]:
@@ -123,7 +123,7 @@ class Change:
 
     @cached_property
     def details(self) -> tuple[str, ...]:
-        """The summary of a loss says that they are lost."""
+        """The differences in words. Lost things are only named, since the summary says "lost"."""
         return tuple(d.label if d.is_loss and self.kind in LOSSES else str(d) for d in self.differences)
 
 
@@ -157,7 +157,7 @@ class Comparison:
     verdict: Verdict
     reason: str  # one sentence
     exit_status: int  # 0 also for a shard that has found nothing, whose verdict is incomplete
-    pairs: tuple[Pair, ...]  # a candidate's cell stands once for each baseline
+    pairs: tuple[Pair, ...]  # a candidate's cell appears once for each baseline
     changes: tuple[Change, ...]  # gravest first
     notes: tuple[Note, ...] = ()
     sources: dict[str, str] = field(default_factory=dict)  # the candidate's sha256 -> where it came from

@@ -1,4 +1,4 @@
-"""Which stored results stand side by side when two versions are compared."""
+"""Pairing the stored results of a candidate with those of its baseline."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -34,7 +34,10 @@ def own_past(baseline: Evidence | None, history: Sequence[Record]) -> list[Recor
 
 
 def pair_up(baseline: Side, candidate: Side, axis: str, value: str, store: Store) -> list[Pair]:
-    """Match cells that differ only in `axis`, for which the candidate has `value`. Two MPIs' are versions."""
+    """Match cells that differ only in `axis`, for which the candidate has `value`.
+
+    Two different MPIs are paired as if they were two versions of one.
+    """
     own = [*candidate.expected, *(history.axes for history in candidate.histories)]
     shared = {axis: value} | ({"mpi": own[0].mpi} if own and axis == "version" else {})
 
@@ -49,7 +52,8 @@ def pair_up(baseline: Side, candidate: Side, axis: str, value: str, store: Store
     seen = {axes for axes, _ in new}
     listed = {lineage(axes): None for axes in (*candidate.expected, *baseline.expected)}
     for axes, site in old:
-        # What the matrix has dropped since isn't missed. Another machine's host cell is.
+        # The candidate needs a result for each of the baseline's cells that the matrix still lists, including
+        # another machine's host cells.
         if (axes in listed or not listed) and axis == "version":
             wanted[axes, site] = None
             seen.add(axes)
@@ -73,7 +77,7 @@ class _Results:
         self._newest = {(r.axes.mpi, r.axes.version): r.source.content for r in records if r.source}
 
     def evidence(self, place: Axes, history: History | None) -> tuple[Evidence | None, str | None]:
-        """What stands for a cell today, or why nothing does."""
+        """A cell's valid results, or the reason that it has none."""
         axes, skip = self._skips.get(place, (place, None))
         record = history.latest if history else None
         if skip and (skip.excluded or not record):  # It needs no stored result.
@@ -87,7 +91,8 @@ class _Results:
         if record.incremental and record.failures:
             return None, f"{self._side.name} failed in an incremental build, which `run --clean` must confirm"
         today = self._side.today(record.axes)
-        # A version is the bytes of its newest result, unless its source now says otherwise.
+        # A version's cells must all have been built from the same source: the one that its newest result
+        # used, provided that the source file hasn't changed since.
         if newest := self._newest.get((record.axes.mpi, record.axes.version)):
             today = replace(today, contents=[newest] if newest in (today.contents or [newest]) else [])
         if not (skip and record.skip) and (why := outdated(record, today)):

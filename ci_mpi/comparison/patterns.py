@@ -43,7 +43,7 @@ def _profile(record: Record) -> Profile:
 
 
 class Contrast:
-    """Sets affected cells against the candidate's cells that work."""
+    """Finds what sets the affected cells apart from the candidate's working cells."""
 
     def __init__(self, working: Iterable[Record]) -> None:
         self._working = {r.id: (_profile(r), {test.id for test in r.failed_tests}) for r in working}

@@ -10,7 +10,7 @@ STEADY_ATTEMPTS = 6  # of a baseline's test that passes, where the candidate's n
 
 
 def chance_of(new: Outcome, old: Outcome) -> float:
-    """That so many of all the failures fell to `new`, if both fail at one rate: Fisher's one-sided test."""
+    """Fisher's one-sided test: the chance that `new` has this many failures, if both fail as often."""
     failures = new.failures + old.failures
     ways = (
         comb(new.attempts, k) * comb(old.attempts, failures - k) for k in range(new.failures, failures + 1)

@@ -16,7 +16,7 @@ from ci_mpi.results.timings import SideBySide
 
 @dataclass(frozen=True)
 class Speed:
-    """Of a pair whose sides both work, and differ."""
+    """The speed of two different builds that both work."""
 
     settings: SpeedSpec
     measured: SideBySide | None = None
@@ -29,12 +29,12 @@ class Speed:
 
     @property
     def is_wanted(self) -> bool:
-        """A loss is never measured again, so no later luck can undo it."""
+        """Whether to measure. A confirmed loss is never measured again, so a lucky run can't undo it."""
         return not self.losses and (not self.readings or bool(self.where("suspect")))
 
     @property
     def gaps(self) -> Iterator[str]:
-        """What it leaves open."""
+        """What the measurement didn't settle, for the report's "not covered"."""
         if not self.measured:
             yield "speed, with no side-by-side measurement"
             return

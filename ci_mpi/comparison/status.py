@@ -1,4 +1,4 @@
-"""Where each cell stands by its own latest result."""
+"""Each cell's status by its own latest result, without a comparison."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass

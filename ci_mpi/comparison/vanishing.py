@@ -32,7 +32,7 @@ def vanished(new: Record, old: Record, store: Store, expectations: Expectations)
             if not (test.ever_passed and (difference := _difference(test, later))):
                 continue
             if difference.is_loss and (cause := blocker(new, test)) and not _always_fails(then, cause.id):
-                continue  # which is told as a failure
+                continue  # the failure that kept it from running is reported instead
             if why := expectations.accepts(new, difference):
                 yield Finding("accepted", why, why, differences=(difference,))
             else:
@@ -60,7 +60,7 @@ def _difference(then: TestResult, now: TestResult | None) -> Difference | None:
 
 
 def _were_removed(gone: list[Difference], before: list[TestResult], after: list[TestResult]) -> bool:
-    """A source may drop or rename a test. A suite that stops early, or shrinks by much, has done neither."""
+    """Whether upstream just removed or renamed them. Not if the suite stopped early or shrank a lot."""
     reported = [test for test in after if not test.is_command]
     stopped = any(test.failure for test in after) and gone[-1].name == before[-1].id
     shrinkage = len(before) - len(after)

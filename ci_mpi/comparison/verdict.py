@@ -1,4 +1,4 @@
-"""Pairs of results, grouped into changes and weighed into one verdict."""
+"""From pairs of results to changes, and from the changes to one verdict."""
 
 from collections.abc import Sequence
 from typing import cast, get_args

@@ -23,7 +23,7 @@ class AbiProbe:
     unprobed: tuple[str, ...] | None = None  # None until it has been tried
 
     def run(self, step: ProbeAbi, inventory: Inventory) -> None:
-        """What doesn't compile here is no fault of the build's, and is only noted."""
+        """A header that the probe can't compile is listed as unprobed, and doesn't fail the cell."""
         if not inventory.is_readable:
             return
         left_out: list[str] = []

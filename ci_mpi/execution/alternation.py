@@ -1,4 +1,4 @@
-"""Kept installs, taken out together so that commands can run on each in turn."""
+"""Borrowing several kept installs at once, so that commands can run on each in turn."""
 
 import io
 from collections.abc import Iterator, Sequence

@@ -118,7 +118,7 @@ class Attempt:
         return (is_unknown and self._usage(ran)) or outcome
 
     def _build_failure(self, ran: Ran) -> Outcome:
-        """A test that doesn't compile leaves no result, and one that fails must not hide it."""
+        """Look for a test that didn't compile. It leaves no result, so other failed tests would hide it."""
         found = self.causes.diagnose(ran.log)
         causes = (found, *found.further) if found else ()
         return next((self.causes.read(ran, c) for c in causes if c.location or c.cause in _LINKING), PASS)
@@ -144,7 +144,7 @@ class Attempt:
         return self.causes.read(ran, found) if found and found.cause == "invalid-option" else self._usage(ran)
 
     def _usage(self, ran: Ran) -> Outcome | None:
-        """Some answer an option that they lack with their usage and nothing else."""
+        """Some programs answer an unknown option by printing only their usage text."""
         output = ran.output()
         if not (usage := re.match(r"\s*[Uu]sage: +(\S+)", output)):
             return None

@@ -1,4 +1,4 @@
-"""What an audit of an install found. Each fault is a test, so one that the baseline has hides no other."""
+"""What an audit of an install found. Each fault is a test of its own, so an old one can't hide a new one."""
 
 import re
 from collections.abc import Iterator
@@ -9,12 +9,12 @@ from ci_mpi.recipes.audits import FAULT, SKIPPED
 from ci_mpi.results.outcome import Outcome
 
 _FAULT = re.compile(f"{FAULT}([\\w-]+)\t([^\t]+)\t(.*)")
-# A file must go by one name in both releases.
+# Versions are dropped from file names, so that a fault has the same name in both releases.
 _VERSION = re.compile(r"(?<=\.so)[.\d]+|[-_]?\d+(\.\d+)+([-_]?(rc|a|b)\d+)?")
 
 
 def outcomes(ran: Ran, causes: Causes) -> Iterator[tuple[str, Outcome]]:
-    """By name. The command's own comes first, and has none."""
+    """Each fault's name and outcome. First comes the outcome of the command itself, with no name."""
     lines = ran.output().splitlines()
     faults: dict[tuple[str, str], list[str]] = {}
     for found in filter(None, map(_FAULT.match, lines)):

@@ -1,4 +1,4 @@
-"""One build from start to finish, or a kept one taken out again, and the cells that are tested on it."""
+"""Making one build, or reusing a kept install, and testing the cells that share it."""
 
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,7 +36,7 @@ class Builder:
     observer: Observer
     cores: Cores
     stop: Event
-    unfinished: Mapping[str, Record]  # by cell, a result that stands and only lacks attempts
+    unfinished: Mapping[str, Record]  # by cell, a valid result whose tests need more attempts
 
     def build(self, jobs: Sequence[Job]) -> Iterator[Record]:
         """Build once, test each job on that build, and store each record."""

@@ -1,4 +1,4 @@
-"""Why a step failed, and whose fault that is. The machine is blamed on evidence, never on a log's words."""
+"""Why a step failed, and whose fault that is. A message in a log isn't enough to blame the machine."""
 
 import os
 import re
@@ -58,7 +58,7 @@ class Causes:
         build_dir = local / directory if directory else None
         if build_dir and not build_dir.resolve().is_relative_to(local.resolve()):
             build_dir = None
-        # A step that exited well must not fail on words alone.
+        # A step that exited with 0 fails only by an explicit rule, never by inference from its wording.
         return classify.diagnose(
             log,
             failed=failed,
@@ -107,7 +107,7 @@ class Causes:
             failure = replace(failure, log=self.steps.keep(step.directory, failure.log))
         if not isinstance(step, Prepare):
             return self.read(ran, failure)
-        # Tools, unpacking and patches are the matrix's and the machine's affair.
+        # A missing tool, a bad archive or a patch that doesn't apply is an error, not the software's fault.
         if failure.machinery:
             return failed(failure, step.phase, self._name(ran.log))
         line = ran.output().strip().rpartition("\n")[2]

@@ -17,7 +17,7 @@ from ci_mpi.suites.conformance import Entry
 
 
 def outcomes(ran: Ran, step: Cases, causes: Causes) -> Iterator[tuple[str, Outcome, float]]:
-    """Each case's name, outcome and seconds. The first has no name, and is of the launches themselves."""
+    """Each case's name, outcome and seconds. First comes the launch's own, with no name."""
     cell, output = causes.steps.job.cell, ran.output()
     journal = conformance.read(output)
     with ran.log.open("rb") as log:

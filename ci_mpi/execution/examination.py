@@ -59,7 +59,7 @@ def examine(built: Built, steps: StepRunner, cores: Cores, options: Options) -> 
     cuda = "ran-on-gpu" if DEVICE_BUFFERS in launched else "built-in" if verifier.has_cuda else "requested"
     facts = {"image": job.identity, **job.facts(), "cuda": cell.cuda and cell.cuda.name}
     environment = {name: value for name, value in facts.items() if value and name[0] != "#"}
-    # What a check writes is no input of its.
+    # A file that the checks changed is their output, and must not make the result invalid.
     unchanged = {path: state for path, state in reads.items() if not named_files.changed({path: state})}
     record = record_of(
         cell,

@@ -34,7 +34,7 @@ _SYSTEM_PREFIXES = ("/", "/usr", "/usr/local")
 
 
 class RuledOut(Exception):
-    """Upstream rules this cell out, as only its platform could show."""
+    """Upstream doesn't support this cell, which only became clear once its platform was probed."""
 
 
 @dataclass
@@ -113,7 +113,7 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
     if any(option.compiler for p in built for option in options(p, known, any_compiler=True)):
         known = replace(known, compiler=replace(cell.compiler, found=_compilers(facts())))
     steps = focused(plan(known, ready.runtime.setup), cell.focus)
-    # The compile cache sees to the system's files.
+    # The compile cache checks system headers itself, so they stay out of its key.
     tools = sorted(item for item in probed.items() if item[0] not in ("system-files", needs.LACKS))
     toolchain, package, recipe = provisioner.toolchain(cell), cell.package, load(cell.package.recipe)
     identities = inputs.identities
@@ -216,7 +216,8 @@ def _add_installed(inputs: Inputs, name: str, where: str, cell: Cell, provisione
         found = provisioner.conda(where, cell.platform)
         inputs.mount(name, name.lower(), Mount(found.path, pinned=True), found.identity)
     elif cell.platform.ssh or where in _SYSTEM_PREFIXES or not (on_host or os.path.isdir(where)):
-        # The platform's own. Only an image's digest tells when it changes, so others are never reused.
+        # It is part of the platform. An image's digest shows when it changes. Without an image nothing does,
+        # so the result is never reused.
         inputs.places[name] = where
         inputs.identities[name] = where if cell.platform.image else provisioner.began
     elif os.path.isdir(where):

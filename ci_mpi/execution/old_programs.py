@@ -79,7 +79,7 @@ class Replay:
         return OldPrograms(baseline=result.baseline, passed=tuple(self.passed), failed=self.failed, gap=gap)
 
     def _attempt(self, tests: Sequence[str], run: Callable[[list[str]], _Failures]) -> None:
-        """Only what fails every time has failed."""
+        """A test counts as failed only if it fails in every attempt."""
         tried = pending = [test for test in tests if test in self.wanted]
         failures: _Failures = {}
         for _ in range(FAILING_ATTEMPTS):
@@ -102,7 +102,7 @@ class Replay:
         return ended.ok, output
 
     def _stray(self, step: Test, name: str, sonames: set[str]) -> str | None:
-        """A pass on the baseline's own library, which may still be there, would prove nothing."""
+        """A soname that doesn't load from the candidate. A pass on the old library would prove nothing."""
         loaded = Loaded(self._sh(step, f"ldd ./{shlex.quote(name)}", _SECONDS)[1])
         prefix = posixpath.normpath(self.side.job.inputs.paths(self.side.session)["PREFIX"])
         return next((s for s in sorted(sonames) if not loaded.path_of(s).startswith(f"{prefix}/")), None)

@@ -1,4 +1,4 @@
-"""What cells need before they can build. Each thing is got once a run, whichever thread asks first."""
+"""What cells need before they can build. Each is fetched once a run, by the first thread that asks."""
 
 import io
 import re
@@ -181,6 +181,6 @@ class Provisioner:
 def _searched(package: Package) -> list[str]:
     """The places that the matrix tells a build to look in."""
     values = [value for name, value in package.env.items() if _SEARCH_VARIABLES.fullmatch(name)]
-    # A placeholder stands for something that has its own identity.
+    # A placeholder such as {cuda} names an input that is hashed separately.
     texts = [re.sub(r"\{[\w.+-]+\}[^\s:,]*", "", text) for text in (*values, *package.configure)]
     return named_files.paths_in(texts)

@@ -100,7 +100,7 @@ class Tester:
         return max(wanted, self.quotas.get(test.id, 0)) - test.attempts
 
     def _repeat(self, suite: Suite, step: Test) -> None:
-        """Rerun only the tests that lack attempts. However slow they are, each gets a second."""
+        """Rerun only the tests that need more attempts. Even a very slow test is run at least twice."""
         deadline, before = time.monotonic() + RERUN_SECONDS, None
         seconds: float | None = None
         while True:

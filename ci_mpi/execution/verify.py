@@ -39,7 +39,7 @@ class Verifier:
         return next(filter(None, failures), Outcome(status="passed"))
 
     def write_inventory(self, bindings: Collection[str] | None) -> dict[str, str]:
-        """Also of a build that doesn't run well, which may have lost more."""
+        """Written even if tests fail, since such a build may have lost features too."""
         steps = self.steps
         if self.components is None and load(steps.job.cell.package.recipe).components:
             return {}

@@ -15,7 +15,7 @@ from ci_mpi.runtimes.host import end_processes
 
 @dataclass(frozen=True)
 class WorkDirectory:
-    """Only `work` is the build's. The logs lie beside it, out of a container's reach."""
+    """A build sees only `work`. The logs lie beside it, out of a container's reach."""
 
     root: Path
 
@@ -58,7 +58,7 @@ def claim(
 ) -> Iterator[WorkDirectory]:
     """An unused path. The same name gives the same one whenever it is free, since objects embed paths.
 
-    With `own`, that very path is waited for.
+    With `own`, wait until that path is free and use it.
     """
     for number in itertools.count():
         place = WorkDirectory(own) if own else slot(cache, name, number)

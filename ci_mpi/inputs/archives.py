@@ -41,7 +41,7 @@ def rewrite(archive: Path, target: Path, name: str) -> None:
         raise MachineryError("bad-source", f"{name} is refused: {error}") from None
     except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError, OSError) as error:
         if isinstance(error, OSError) and error.errno:
-            raise  # ours, such as a full disk. bz2 and gzip report bad data with no errno
+            raise  # this machine's fault, such as a full disk. Bad bz2 or gzip data has no errno
         problem = str(error).splitlines()[0].rstrip(":")
         raise MachineryError("bad-source", f"{name} is not a whole tar or zip archive: {problem}") from None
 
@@ -144,7 +144,7 @@ def _write(members: Iterable[Member], target: Path, *, strip: bool, confined: bo
                     f"it is over the limit of {MAX_BYTES >> 30} GiB or {MAX_MEMBERS} files unpacked"
                 )
             parts = _parts(member.name)
-            # macOS leaves such companions in what it packs.
+            # macOS adds these metadata files to the archives that it makes.
             if not parts or parts[0] == "__MACOSX" or (len(parts) == 1 and parts[0].startswith("._")):
                 continue
             if strip:

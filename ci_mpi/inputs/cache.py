@@ -34,7 +34,7 @@ class Cache:
 
     @cached_property
     def plain(self) -> Path:
-        """For what builds see by path."""
+        """The cache's root, or a stand-in for it if make couldn't build under that path."""
         return _plain(self.root)
 
     @cached_property
@@ -73,7 +73,7 @@ def _plain(path: Path) -> Path:
 
 
 def _private(path: Path, variable: str) -> Path:
-    """`variable` is the one that moves it."""
+    """Make a directory that only this user can open. An error advises setting `variable`."""
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

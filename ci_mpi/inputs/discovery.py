@@ -1,4 +1,4 @@
-"""Asking a publisher what is newest. Whatever a server says is checked before it names anything."""
+"""Asking a publisher what is newest. A server's answer is validated before it is used in a name."""
 
 import html
 import json

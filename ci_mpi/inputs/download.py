@@ -1,4 +1,4 @@
-"""HTTP, with time limits, retries and no surprises in the bytes."""
+"""HTTP downloads, with time limits and retries. Bytes are stored exactly as they were sent."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

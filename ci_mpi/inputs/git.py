@@ -10,7 +10,7 @@ from ci_mpi.errors import MachineryError
 from ci_mpi.secrecy import without_credentials
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{4,40}")
-# Inside a git hook, these would turn our commands on the user's own repository.
+# Inside a git hook, these would make our commands act on the user's own repository.
 _OF_A_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 
 

@@ -57,7 +57,7 @@ def states(paths: Iterable[str], ignored: Sequence[Path] = ()) -> dict[str, str]
     for path in (re.sub(r"/[^/]*[*?\[].*", "", path) or "/" for path in paths):
         if _NEVER.match(path):
             continue
-        # Reports and results may be written there, so only a directory of its own counts with its files.
+        # A directory that holds the results or the cache changes with every run, so it is left out.
         if any(Path(other).is_relative_to(path) for other in skipped):
             continue
         found[path] = _state(path)

@@ -32,7 +32,7 @@ class Fetched:
 
 
 class _Seen(msgspec.Struct):
-    """What an address gave the last time. It never stands in for asking again, unless offline."""
+    """What an address gave the last time. Unless it is pinned or we are offline, it is checked again."""
 
     sha256: str
     note: str = ""
@@ -96,7 +96,7 @@ class Fetcher:
             return Fetched(label, sha256, taken.store, snapshot=taken)
         sha256 = archives.directory_digest(files)
         _verify(sha256, source.sha256, label)
-        # Times steer make, so a working directory's archive is named by them too.
+        # make goes by modification times, so they are part of the name of a working directory's archive.
         times = digest(sha256, *(str(entry.stat(follow_symlinks=False).st_mtime_ns) for _, entry in files))
         archive = self._archive(times if source.location.startswith("/") else sha256)
         if not archives.is_sound(archive):

@@ -93,7 +93,7 @@ class Inventory:
         exported = {path: _unversioned(library) for path, library in sorted(self._offered.items())}
 
         def holder(wanted: set[str], by_share: bool) -> list[str]:
-            """Two libraries may have a header's functions, and the one with fewer others fits better."""
+            """The library that best matches `wanted`. With `by_share`, its other symbols count against it."""
             fits = {
                 path: len(wanted & symbols) / (len(wanted | symbols) if by_share else 1)
                 for path, symbols in exported.items()

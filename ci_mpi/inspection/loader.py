@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
-# The GPU driver is the machine's. Python and the sanitizers lend their symbols to what they load.
+# The GPU driver is the machine's. Python and the sanitizers supply their own symbols at run time.
 _DRIVER = re.compile(r"lib(cuda|nvidia-ml)\.so")
 _LENT = re.compile(r"cu[A-Z]|nvml[A-Z]|_?Py|__(a|t|m|ub|l|hwa)san_|__sanitizer_")
 _UNDEFINED = re.compile(

@@ -1,4 +1,4 @@
-"""What a build says of itself: its compilers' warnings, and the version that its source claims."""
+"""Reading a build's compiler warnings, and the version that its source claims to be."""
 
 import posixpath
 import re

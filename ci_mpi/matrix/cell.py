@@ -128,7 +128,7 @@ class Source(Struct, frozen=True):
     location: str  # URL, absolute path, debian:SUITE/PACKAGE, git+URL#REF, or "publisher"
     sha256: str | None = None
     checksums: str | None = None  # address of the publisher's JSON file of checksums
-    remembered: bool = False  # of a stored result: the cache's copy counts, whatever the place now holds
+    remembered: bool = False  # from a stored result: use the cached copy, even if the file has changed
 
 
 PUBLISHER = Source("publisher")

@@ -29,10 +29,10 @@ _ANCHOR_HOLDER = re.compile(r"x-|[._]")
 
 
 class Text(str):
-    """A string that remembers where it stood."""
+    """A string that remembers its file and line."""
 
     where = ""
-    alone = False  # it stands for a list
+    alone = False  # it was written in place of a list
 
 
 def where(text: str) -> str:
@@ -56,7 +56,7 @@ class Section(msgspec.Struct, frozen=True, kw_only=True):
         return None
 
     def refuse(self, keys: Collection[str], why: str) -> None:
-        """No key is accepted and then ignored."""
+        """Reject any of `keys` that was written, since it would have no effect here."""
         for key in self.given:
             if key in keys:
                 reject(key, idle(key, why))

@@ -61,7 +61,7 @@ class Matrix:
         return list({cell.id: cell for cell in cells}.values())
 
     def with_dependency(self, cell: Cell, package: Package, settings: Settings) -> tuple[Package, ...]:
-        """What a cell is built with, once `package` has replaced its namesake."""
+        """What a cell is built with, once `package` has replaced the dependency of that name."""
         new = self._dependency(cell.platform.name, package, settings)
         chosen = {used.name: used for used in cell.uses if not used.implied} | {new.name: new}
         return self._stack(cell.platform.name, chosen)

@@ -101,7 +101,7 @@ def release_cells(
         if old := next((used for used in cell.uses if used.name == release.name), None):
             uses = matrix.with_dependency(cell, package, own)
             if (package.version, package.sources) != (old.version, old.sources):
-                # The id must tell this stack from the matrix's own.
+                # This stack needs an id that differs from the matrix's own cell.
                 prefix = "" if cell.variant == DEFAULT_VARIANT else f"{cell.variant}+"
                 cell = replace(
                     cell,
@@ -165,11 +165,11 @@ class Shard:
         return f"shard {self.index} of {self.count}" if self.count > 1 else None
 
     def take(self, cells: Sequence[Cell], group: Callable[[Cell], Hashable] | None = None) -> list[Cell]:
-        """Deal the cells out in an order that depends on names alone. A group stays together."""
+        """This shard's cells. The split depends only on their names, and a group stays together."""
         if self.count == 1:
             return list(cells)
         group = group or (lambda cell: cell.id)
-        # Skipped cells are dealt last, so that the real work is even; like versions are spread out.
+        # Skipped cells go last, so that the real work is even. Each version is spread over the shards.
         ordered = sorted(cells, key=lambda c: (bool(c.skip), c.package.name, c.package.version, c.id))
         mine = set(list(dict.fromkeys(map(group, ordered)))[self.index - 1 :: self.count])
         return [cell for cell in cells if group(cell) in mine]

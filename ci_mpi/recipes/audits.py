@@ -1,4 +1,4 @@
-"""The audit that every install gets: whether it is sound."""
+"""The soundness suite, which checks every install for dangling links and similar faults."""
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Package

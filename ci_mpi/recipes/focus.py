@@ -1,4 +1,4 @@
-"""A plan cut down to what decides one question."""
+"""A plan cut down to the steps that one regression needs, for bisect."""
 
 from dataclasses import replace
 

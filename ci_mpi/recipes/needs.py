@@ -68,7 +68,7 @@ def of_package(package: Package, cell: Cell) -> list[Need]:
 
 
 def of(cell: Cell) -> list[Need]:
-    """Of the whole stack, since a dependency's libraries must load where its users run."""
+    """The needs of the whole stack, since a dependency's libraries must also load in this cell."""
     given = cell.compiler.commands | cell.package.env
     named = [tool for name, tool in (("CXX", "c++"), ("FC", "fortran")) if given.get(name, "no") != "no"]
     basic = map(Need.usual, ["cc", *named, *([] if cell.package.installed else ["make"])])
@@ -119,7 +119,7 @@ def command(needs: Iterable[Need], facts: Mapping[str, str]) -> str:
 
 
 def complaint(platform: str, needs: Iterable[Need], facts: Mapping[str, str]) -> str | None:
-    """All that is lacking at once, if any of it stops a build."""
+    """One message that names all that is missing, or None if only optional things are."""
     found = _distinct(needs)
     if all(need.optional for need in found):
         return None

@@ -31,7 +31,7 @@ class Step:
 
 
 class Prepare(Step):
-    """Unpacks and patches. A failure is not the software's."""
+    """Unpacks and patches. A failure here is not the software's fault."""
 
 
 class Build(Step):
@@ -59,7 +59,7 @@ class ListComponents(Verify):
 
 
 class ProbeAbi(Verify):
-    """Compiles the probe that stands before it. It says nothing of whether the install is sound."""
+    """Compiles the ABI probe. Its failure doesn't fail the cell."""
 
 
 class ListLibraries(Verify):

@@ -1,4 +1,4 @@
-"""What recipes have to say about cells before anything runs: mistakes, and what upstream rules out."""
+"""Checking cells against their recipes before anything runs, and skipping unsupported ones."""
 
 import re
 from collections.abc import Iterable
@@ -94,7 +94,7 @@ def _ruled_out(cell: Cell) -> str | None:
         return "there is no 32-bit CUDA"
     if reason := compilers.ruled_out(cell):
         return reason
-    # Rules go by version, which a name such as `main` or `patched` doesn't tell.
+    # The rules need a version number, which a name such as `main` or `patched` lacks.
     if cell.package.installed or not versions.release_of(cell.package.version):
         return None
     version = cuda_version(cell.cuda)

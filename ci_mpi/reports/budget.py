@@ -1,4 +1,4 @@
-"""Fitting a report to a screen, a comment or a mail by telling less, never by cutting it off."""
+"""Fitting a report to a screen, a comment or a mail by giving less detail, never by cutting it off."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,13 +7,13 @@ from ci_mpi.reports.escaping import defused
 
 
 class Budget(NamedTuple):
-    findings: int  # told in full
+    findings: int  # shown in full
     brief: int  # further findings, notes and warnings, in a line each
     details: int  # for each finding
     excerpt: int  # lines
     names: int  # in a list within a line
     rows: int  # of the table of cells
-    width: int  # characters of a foreign text
+    width: int  # characters of any text from a log or a matrix
 
 
 BUDGETS = (

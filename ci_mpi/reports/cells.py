@@ -1,4 +1,4 @@
-"""A cell as every report tells it: its name, its side of a comparison, its tests and its logs."""
+"""A cell as every report shows it: its name, its side of a comparison, its tests and its logs."""
 
 import shlex
 from collections import defaultdict
@@ -36,7 +36,7 @@ class ReportedCell:
 
     @property
     def kind(self) -> str:
-        """The gravest change that stands against it, or else its state."""
+        """Its most serious change other than `fixed`, or else its state."""
         return next((kind for kind in self.changes if kind != "fixed"), self.state)
 
     @property
@@ -61,7 +61,7 @@ class ReportedCell:
 
     @property
     def failure(self) -> Failure | None:
-        """The one that stands for the whole cell."""
+        """The failure of the cell as a whole."""
         return self.record.failure if self.record else None
 
     def commands(self, options: tuple[str, ...]) -> list[str]:

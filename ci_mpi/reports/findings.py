@@ -1,4 +1,4 @@
-"""What a report has to tell: a comparison's changes, or failures grouped by their cause."""
+"""A report's findings: a comparison's changes, or failures grouped by their cause."""
 
 import os
 import shlex
@@ -64,7 +64,7 @@ class ReportedFinding:
 
     @cached_property
     def details(self) -> tuple[str, ...]:
-        """None if the summary already names them all."""
+        """The differences in words. Empty if the summary already names them all."""
         details = self.change.details if self.change else ()
         return () if set(details) <= set(self.summary.removeprefix("lost ").split(", ")) else details
 
@@ -144,7 +144,7 @@ def of_change(change: Change, index: CellIndex, several: bool, options: tuple[st
     """`several` says that the comparison has more than one baseline."""
     sides = [index.sides(pair) for pair in change.pairs]
     baseline, witness = sides[0]
-    # When the candidate itself was tested, the machinery's fault is in the baseline's log.
+    # If only the baseline had an error, show the baseline's log.
     if baseline and baseline.state == "error" and witness.state not in ("error", "missing"):
         witness = baseline
     cells = tuple(dict.fromkeys(cell for _, cell in sides))

@@ -46,7 +46,10 @@ class Report:
 
     @cached_property
     def findings(self) -> list[ReportedFinding]:
-        """Gravest first, then widest. A cell that no comparison covers still has its failure told."""
+        """The most serious first, then those with the most cells.
+
+        Cells outside the comparison are included.
+        """
         changes, baselines = (c.changes, c.baselines) if (c := self.comparison) else ((), ())
         found = [of_change(change, self._index, len(baselines) > 1, self.options) for change in changes]
         uncompared = [cell for cell in self.cells if not cell.side and package(cell) not in baselines]

@@ -45,7 +45,7 @@ def changes(failure: Failure, cell: ReportedCell, baseline: ReportedCell) -> dic
     flags = changed_flags(good, before_fault, "" if links else file) if _is_a_tools(failure) else []
     configured = (_text(_usable(side, side.log_of_phase("configure"))) for side in (baseline, cell))
     answers = changed_answers(next(configured), next(configured), f"{failure.subject or ''} {failure.text}")
-    # A rule may have named a complaint that the baseline survives.
+    # A rule may have matched a line that the passing baseline printed too.
     is_old = failure.text and logs.shortened(failure.text) in good
     news = _beside_passing_log(failure, cell, baseline) if is_old else None
     doubt = f"The baseline passed with that same line. Line {news.line} is new:" if news else ""

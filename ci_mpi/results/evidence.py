@@ -1,4 +1,4 @@
-"""All that is known of a cell: every try of the same bytes and settings, until --rebuild."""
+"""The results that count for a cell: every try with the same source and settings since --rebuild."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,10 @@ from ci_mpi.results.store import Store
 
 
 def since_rebuild(records: Sequence[Record]) -> list[Record]:
-    """The passes and failures of one subject that --rebuild hasn't set aside, each try once, oldest first."""
+    """The passes and failures since the last --rebuild, oldest first and each try once.
+
+    All `records` must have the same source and settings.
+    """
     real = [record for record in records if record.is_real]
     cut = max((record.built for record in real if record.rebuilt), default="")
     tries = {r.first_run or r.run: r for r in real if max(r.built, r.first_run or r.run) >= cut}
@@ -24,8 +27,8 @@ class Evidence:
     store: Store
     newest: Record  # may be an error or a skip
     tries: Sequence[Record] = ()
-    # Failures that a later try didn't repeat, and that may have been the machine's: it has changed since,
-    # or their own words say so. Only a baseline can tell.
+    # Failures that a later try didn't repeat, and that may have been the machine's fault: the machine has
+    # changed since, or their logs blame it. They count unless the baseline had them too.
     overtaken: Sequence[Record] = ()
 
     @classmethod
@@ -84,7 +87,10 @@ class Evidence:
 
 
 def keeping(history: Sequence[Record], kept: Collection[str]) -> set[str]:
-    """The runs that must stay with the `kept` ones, so that pruning forgets no failure and revives none."""
+    """The runs that pruning must keep along with `kept`.
+
+    Without them it would forget a failure, or bring back one that --rebuild had set aside.
+    """
     needed = set()
     for record in (record for record in history if record.run in kept and record.key):
         tries = since_rebuild([other for other in history if other.same_subject(record)])

@@ -1,6 +1,6 @@
 """Build trees that are kept: passing ones to test again, and failed ones for `ci-mpi shell`.
 
-A tree is moved in and out by one rename, so whoever has taken it has it alone.
+A tree is moved in and out by one rename, so only one process can have it at a time.
 """
 
 import os
@@ -18,7 +18,7 @@ from ci_mpi.inputs.cache import Cache
 from ci_mpi.results.record import Phase
 
 KEPT_FAILURES = 20
-_ROOM = 5 << 30  # kept trees must not be what fills the disk
+_ROOM = 5 << 30  # trees are dropped when the disk has less than this free
 _STAMP, _LISTING = "install.json", "listing.json"
 # Scratch files, and what make notes of the programs that a check compiles.
 _MAY_CHANGE = re.compile(r"(tmp|home)/|.*\.(Po|Plo)$")
@@ -170,7 +170,7 @@ def _walk(work: Path) -> Iterator[tuple[str, tuple[int, int] | None]]:
 
 
 def _restore(work: Path, listing: _Listing) -> bool:
-    """Remove what tests have added. What they changed can't be undone."""
+    """Remove the files that tests have added. False if they changed one of the build's own."""
     now = dict(_walk(work))
     if any(now.get(name, 0) != was and not _MAY_CHANGE.match(name) for name, was in listing.items()):
         return False

@@ -45,7 +45,7 @@ class Declarations(Struct, frozen=True):
     named: dict[str, int] = {}  # types, and Fortran's /common blocks/
     types: tuple[Type, ...] = ()
     is_fortran: bool = False
-    libraries: tuple[str, ...] = ()  # whose sonames promise all this
+    libraries: tuple[str, ...] = ()  # while their sonames stay the same, these declarations must too
 
 
 class Features(Struct, frozen=True):

@@ -22,7 +22,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     failures: int = 0
     log: str | None = None  # the output that shows the failure, beside the record
     rules: str | None = None  # digest of the rules that read the failure from that log; "" if not known
-    suspects_machine: bool = False  # the log's words blame the machine, and nothing else does
+    suspects_machine: bool = False  # the log blames the machine, but nothing confirms that
     known: str | None = None  # the upstream bug that the recipe expects here
     run: str | None = None  # the result that holds the log, where that is an earlier one
 
@@ -90,7 +90,7 @@ def failed(failure: Failure, phase: str | None = None, log: str | None = None) -
 
 
 def pooled(outcomes: Sequence[AnyOutcome]) -> AnyOutcome:
-    """Several attempts at one thing. The first failure speaks for them. Errors and skips count for none."""
+    """Attempts added up into one outcome, which shows the first failure. Errors and skips don't count."""
     real = [outcome for outcome in outcomes if outcome.status in ("passed", "failed")]
     if not real:
         return outcomes[-1]
@@ -99,7 +99,7 @@ def pooled(outcomes: Sequence[AnyOutcome]) -> AnyOutcome:
 
 
 def countable(tests: Iterable[TestResult]) -> list[TestResult]:
-    """Without the commands that are told by their own tests, unless they failed for themselves."""
+    """Leaves out a command such as `make check` that reported tests, unless it has its own failure."""
     tests = list(tests)
     told = {(test.suite, test.step) for test in tests if test.name != test.step}
     return [test for test in tests if test.failure or (test.suite, test.name) not in told]

@@ -24,7 +24,7 @@ class Phase(Struct, frozen=True):
 
 
 class Origin(Struct, frozen=True):
-    """The bytes that were built."""
+    """The source that was built, with its checksum and patches."""
 
     location: str  # without credentials
     sha256: str
@@ -49,14 +49,14 @@ class Provenance(Struct, frozen=True, kw_only=True):
     reads: dict[str, str] = {}  # digests of the host's files that its checks name
     toolchain: str | None = None  # hash of the image, or of the host's tools, headers and libraries
     build_key: str | None = None  # hash of all that decides the install
-    key: str | None = None  # and of all that decides the tests, but for `reads`
+    key: str | None = None  # the same for the install and the tests, apart from `reads`
 
     @property
     def content(self) -> tuple[str, ...] | None:
         return self.source.content if self.source else None
 
     def same_subject(self, other: "Provenance") -> bool:
-        """Whether both are of the same bytes and settings, whatever the machine was like."""
+        """Whether both have the same source and settings. The machine's tools may differ."""
         return (self.content, self.inputs, self.definition) == (
             other.content,
             other.inputs,
@@ -121,12 +121,12 @@ class Record(Provenance, frozen=True, kw_only=True):
 
     @property
     def unexpected(self) -> tuple[Outcome, ...]:
-        """Its failures but for known upstream bugs, which don't fail a cell. A comparison sees them all."""
+        """Its failures without the known upstream bugs, which don't fail a cell but are still compared."""
         return tuple(one for one in self.failures if not one.known)
 
     @property
     def outcome(self) -> Outcome:
-        """What speaks for the whole cell. The software's own fault outranks the machinery's."""
+        """The outcome of the cell as a whole. A failure of the software outranks an error of the machine."""
         if not self.failed_tests:
             return self.build
         failures = self.unexpected

@@ -1,4 +1,4 @@
-"""The part of an inventory that is only ever listed."""
+"""The part of an inventory that reports list, but that never affects a verdict."""
 
 from msgspec import Struct
 

@@ -42,7 +42,7 @@ class History:
     axes: Axes
     site: str
     records: list[Record] = field(default_factory=list)
-    gap: str | None = None  # why the newest record, if there is one, can't stand for the cell
+    gap: str | None = None  # why the cell has no usable result, even if it has records
 
     @property
     def latest(self) -> Record | None:
@@ -198,7 +198,7 @@ class Store:
 
 
 def log_path(directory: Path, name: str | None, run: str | None = None) -> Path | None:
-    """A file of a result, or of the same cell's `run`. Records come from anywhere, so none may lead out."""
+    """A file of a result, or of the same cell's `run`. None if the name leads elsewhere."""
     if not name or name.startswith("/") or (".." in name and ".." in name.split("/")):
         return None
     return directory / name if not run else directory.parent / run / name if _RUN.fullmatch(run) else None

@@ -18,7 +18,7 @@ _Values = tuple[Annotated[float, msgspec.Meta(gt=0)], ...]
 
 
 class Series(Struct, frozen=True, omit_defaults=True):
-    """One number, from each launch of each side. The nth launches of the two sides were neighbours."""
+    """One number, from each launch of each side. The two sides' nth launches ran back to back."""
 
     name: str
     unit: str
@@ -78,7 +78,7 @@ def stored(store: Store, candidate: Axes | None = None) -> Iterator[tuple[Path, 
 
 
 def between(store: Store, baseline: Record, candidate: Record) -> list[SideBySide]:
-    """Every measurement of the same bytes and settings counts, until --rebuild."""
+    """Every measurement of these two sources and settings since the last --rebuild."""
     every = (measured for _, measured in stored(store, candidate.axes))
     found = [one for one in every if one.candidate.is_of(candidate) and one.baseline.is_of(baseline)]
     sides = (baseline, candidate) if found else ()

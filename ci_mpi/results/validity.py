@@ -1,4 +1,4 @@
-"""The one rule for whether a stored result still stands, and whether it spares a build."""
+"""The one rule for whether a stored result is still valid, and whether it can replace a build."""
 
 import os
 from collections.abc import Callable, Collection, Mapping
@@ -20,7 +20,7 @@ from ci_mpi.results.store import History, Store
 
 @dataclass(frozen=True)
 class Today:
-    """What a cell's provenance would be now. What can't be told without building or fetching is left out."""
+    """What a cell's provenance would be now. Parts that need a build or a download are left out."""
 
     definitions: Collection[str] | None = None  # its settings hash is one of these
     contents: Collection[tuple[str, ...]] | None = None  # and its source one of these
@@ -30,7 +30,7 @@ class Today:
 
 
 def outdated(record: Record, today: Today) -> str | None:
-    """Why a result doesn't stand for its cell today, such as `is of other bytes`."""
+    """Why a result is no longer valid, worded to follow "the result". None if it is valid."""
     if record.source and today.contents is not None and record.source.content not in today.contents:
         return "is of other bytes than it has now"
     if any(record.inputs[name] not in now for name, now in today.inputs.items() if name in record.inputs):
@@ -61,7 +61,7 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
     quotas: dict[str, dict[str, int]] = {}  # cell -> test -> attempts
 
     def wants_clean(self, cell: Cell) -> bool:
-        # Later clean builds stand on a dependency, so it must be clean too.
+        # A dependency is always built clean, since clean builds will be made on top of it.
         return self.clean or cell.is_dependency or cell.id in self.fresh or cell.id in self.audited
 
     def allows(self, cell: Cell, clean: bool, incremental: bool) -> bool:
@@ -74,9 +74,9 @@ class Policy(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def reusable(cell: Cell, history: History, today: Today, policy: Policy, store: Store) -> Record | None:
-    """The stored result that spares the cell a build. The newest counts, so no pass hides a later failure."""
+    """The stored result to use in place of a build. It is the newest, so no pass hides a later failure."""
     standing = [record for record in history.records if not outdated(record, today)]
-    # What the machine cut short is done again, since an earlier result didn't do for whoever asked.
+    # After an error, build again: the command that met it had already found the earlier results wanting.
     valid = since_rebuild(standing) if standing and standing[-1].is_real else []
     last = next((r for r in reversed(valid) if policy.allows(cell, r.clean, r.incremental)), None)
     if history.gap or not (last and policy.is_recent(cell, last.built) and store.is_whole(last)):
@@ -93,7 +93,7 @@ def short_of(record: Record, quotas: Mapping[str, int], store: Store) -> bool:
 
 
 def settings_hash(cell: Cell) -> str:
-    """It needs no input fetched, and holds no path of one machine."""
+    """A hash of the cell's settings. It needs no download, and is the same on every machine."""
     platform = cell.platform
     image = platform.image or ""
     image = os.path.basename(image) if image.startswith("/") else image
@@ -112,7 +112,7 @@ def settings_hash(cell: Cell) -> str:
         [(used.name, used.version, _package(used)) for used in cell.uses],
         [_project(project) for project in cell.downstream],
     ]
-    if cell.compiler.name != SYSTEM:  # so that results from before there was this axis stand
+    if cell.compiler.name != SYSTEM:  # so that results from before this axis existed stay valid
         settings.append([cell.compiler])
     if platform.limits != Limits():
         settings.append([platform.limits])
@@ -139,7 +139,7 @@ def _package(package: Package) -> list[object]:
 
 @cache
 def _recipe(name: str) -> str:
-    """A built-in recipe goes by its name, so that an upgrade leaves stored results standing."""
+    """A built-in recipe is hashed by name only, so that stored results stay valid after an upgrade."""
     if not name.startswith("/"):
         return name
     parent = load(name).extends

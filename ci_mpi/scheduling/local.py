@@ -1,4 +1,4 @@
-"""Many cells on this machine's cores: what can be reused is, and the rest is built."""
+"""Running many cells on this machine's cores. Valid results are reused, and the rest are built."""
 
 import queue
 from collections.abc import Callable, Iterable, Sequence

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ci_mpi.suites.case import Outcome
 
-OUTSIDE = ("MPI_Init", "MPI_Finalize")  # they stand in the journal as cases do, and belong to the launch
+OUTSIDE = ("MPI_Init", "MPI_Finalize")  # logged like cases, but their failure is the launch's
 _LINE = re.compile(r"^ci-mpi conformance: (\w+) (\S+) ?(.*)")
 _CLASSES = {"wrong": "wrong-result", "crash": "runtime-crash", "hang": "timeout", "died": "runtime-crash"}
 
@@ -28,7 +28,7 @@ class Journal:
 
 
 def read(output: str) -> Journal:
-    """A case's first finding speaks for it: a wrong value may be why it then crashes."""
+    """Only a case's first failure is kept, since a wrong value may be why it then crashes."""
     cases: dict[str, Entry] = {}
     facts: dict[str, str] = {}
     for number, line in enumerate(output.splitlines(), 1):

@@ -58,7 +58,10 @@ def printed(output: str) -> list[Case]:
 
 
 def _are_names(numbered: list[_Result]) -> bool:
-    """Tests count upwards, or use a word many times. Totals use each word once a suite."""
+    """Whether lines such as `PASS: 2` name tests.
+
+    Test numbers count upwards or repeat a word, whereas totals use each word once a suite.
+    """
     words = [result.word for result in numbered]
     numbers = sorted(int(result.name) for result in numbered)
     if len(numbers) > 1 and numbers[0] and numbers == list(range(numbers[0], numbers[0] + len(numbers))):

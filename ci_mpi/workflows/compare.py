@@ -40,7 +40,7 @@ def compare(project: Project, baseline: str, candidate: str, patterns: Sequence[
 
 
 def untimed(project: Project, comparison: Comparison) -> list[tuple[list[Cell], list[Record]]]:
-    """Pairs of two MPIs' cells whose speed isn't known, and whose installs are at hand."""
+    """Cells of two different MPIs whose speed isn't measured yet, and whose installs are kept here."""
     found, matrix, trees = [], project.matrix_if_any, KeptTrees(Cache.default())
     for pair, speed in comparison.speeds.items():
         records = [side.newest for side in (pair.old, pair.new) if side]

@@ -1,6 +1,6 @@
-"""The one step between a first comparison and a verdict: gather the evidence that blame needs.
+"""Confirming a first comparison: rebuilds, reruns, old programs and speed, before a verdict is given.
 
-What is asked for depends on the stored results alone. So a command that is typed again asks for nothing more,
+The extra work depends only on the stored results. So the same command, run again, does nothing more
 and gives the same verdict.
 """
 
@@ -35,7 +35,7 @@ class Confirmation:
     _replayed: set[tuple[str, ...]] = field(default_factory=set)
 
     def verdict(self) -> Comparison:
-        """It ends, since nothing is asked for twice."""
+        """Compare and gather evidence until none is missing. The loop ends, since nothing is done twice."""
         while True:
             comparison, cells = self.compare(), {}
             fresh: set[str] = set()
@@ -107,7 +107,7 @@ class Confirmation:
                         yield cell, test, attempts
 
     def _to_rebuild(self, change: Change, pair: Pair) -> list[Record]:
-        """Is it the release or the machine? Only two builds that were made together can tell."""
+        """The results to build again. Only two builds from one command can tell release from machine."""
         if change.kind == "slower":  # measured side by side already
             return []
         new, old = pair.candidate, pair.last_built if change.kind in LOSSES else pair.baseline
@@ -123,7 +123,7 @@ class Confirmation:
         return [record for record in (new, old) if record.built != self.runner.options.policy.began]
 
     def _to_retest(self, change: Change, pair: Pair) -> Iterator[tuple[Record, str, int]]:
-        """Is it worse, or unlucky?"""
+        """The tests that need more attempts, to tell a worse failure rate from bad luck."""
         test, new, old = change.test, pair.evidence, pair.old
         if not (test and new and old) or change.kind == "fixed":
             return

@@ -10,7 +10,7 @@ from ci_mpi.scheduling.local import Runner
 
 
 def kept_job(runner: Runner, cell: Cell) -> Job | None:
-    """None unless its install, and all that this needs, is at hand."""
+    """The cell's job, or None unless its install and those of its dependencies are still kept."""
     options, dependencies = runner.options, {}
     for used in (used for used in cell.uses if not used.installed):
         layer = dependency_cell(cell, used)

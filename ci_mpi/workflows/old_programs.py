@@ -19,7 +19,10 @@ from ci_mpi.scheduling.local import Runner
 
 
 def replay(pair: Pair, runner: Runner, install: Callable[[], tuple[Job, Record] | None]) -> None:
-    """Store what they show. `install` may build the candidate again, so it is asked only if they can run."""
+    """Run them and store the outcome.
+
+    `install` may rebuild the candidate, so it is called only if they can run.
+    """
     options, old, new = runner.options, pair.baseline, pair.candidate
     store = options.store
     assert old and new
@@ -40,7 +43,7 @@ def replay(pair: Pair, runner: Runner, install: Callable[[], tuple[Job, Record] 
                 replaying = Replay(side, abi, wanted)
                 found = replaying.run({name: (programs[name], sonames[name]) for name in sonames}, found)
                 log = replaying.log
-                # The machine may be at fault today, however well its own programs did when it was built.
+                # Rule out the machine: the candidate's own programs must still pass the tests that failed.
                 own = {
                     n: (data, set[str]()) for n, data in old_programs.kept(store, new).items() if found.failed
                 }

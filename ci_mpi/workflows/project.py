@@ -70,7 +70,7 @@ class Project:
         )
 
     def latest(self, pattern: str) -> Record:
-        """The telling result of the one cell that a pattern means."""
+        """The newest failure that still counts, or else the newest result, of the cell that matches."""
         records = [history.latest for history in self.store.histories() if history.latest]
         name, _, site = pattern.partition(" on ")  # as reports and the nightly site name a cell
         records = [record for record in records if site in ("", record.site)]
@@ -90,13 +90,13 @@ class Project:
         return next((r for r in reversed(Evidence.of(newest, self.store).tries) if r.unexpected), newest)
 
     def status(self, record: Record, *, reused: bool = False) -> CellStatus:
-        """Where a cell stands, by this result and all the evidence before it."""
+        """A cell's status, from this result and the earlier ones that still count."""
         return cell_status(
             Evidence.of(record, self.store).record, self.store, self.expectations, reused=reused
         )
 
     def as_stored(self, release: Release) -> Release:
-        """A version that the matrix doesn't list came from where its results say."""
+        """A version that the matrix doesn't list gets its source and checksum from its stored results."""
         catalogue = self.matrix.mpis.get(release.name) or self.matrix.dependencies.get(release.name)
         if release.source or not catalogue or release.version in catalogue.versions:
             return release

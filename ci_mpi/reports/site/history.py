@@ -63,7 +63,7 @@ def render(
     store: Store,
     log_pages: LogPages,
 ) -> str:
-    """`nights` ends with the one that `report` tells of. Those among `pages` have a report to link."""
+    """The last of `nights` is that of `report`. Those among `pages` have a report to link."""
     shown = [night for night in nights if night.verdict][-NIGHTS:]
     columns = {night.run: number for number, night in enumerate(shown)}
     links = {run: f"nights/{run}.html" for run in pages}
@@ -120,7 +120,7 @@ def _tile(told: Reported, page: str | None, row: str) -> Tile:
     entry = told.entry
     state = "flaky" if entry.flaky else entry.status or "missing"
     news = [kind for kind in entry.kinds if kind != "not-tested" or entry.status in ("passed", "failed")]
-    # A failure that no change tells of is one that the matrix expects.
+    # A failure with no change reported must be a known one.
     kind = news[0] if news else "known" if entry.status == "failed" else state
     title = f"{told.night.time:%Y-%m-%d}: {entry.axes.version}, {state}"
     notes = [*news, *(["nothing new to build"] if entry.reused else []), *filter(None, [entry.gap])]

@@ -40,7 +40,7 @@ def _last(night: Night, entry: Entry, store: Store) -> SideBySide | None:
 
 
 def _telling(marks: dict[str, list[tuple[float, str, Series]]]) -> list[str]:
-    """Of each operation its smallest size, and then its largest."""
+    """The labels to plot: each operation's smallest message size first, and then each one's largest."""
     sizes: dict[tuple[str, str], list[Series]] = {}
     for series in sorted((own[0][2] for own in marks.values()), key=lambda series: series.size):
         sizes.setdefault((series.test, series.name), []).append(series)

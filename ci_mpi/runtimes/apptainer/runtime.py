@@ -63,7 +63,7 @@ class Apptainer(Runtime):
         return identity
 
     def _options_for(self, image: Path) -> tuple[str, ...]:
-        """The strictest that this machine allows."""
+        """The strictest isolation options that work on this machine."""
         for options in (_CONTAINED + _NO_NETWORK, _CONTAINED):
             words = ["exec", *options, "--pwd", "/", str(image), "/bin/sh", "-c", ":"]
             status, said = images.call(words, self.stop)
@@ -119,7 +119,7 @@ class ApptainerSession(HostSession):
         return [*words, str(runtime.image), *runtime.personality, "/bin/sh", "-c", script]
 
     def environment(self) -> dict[str, str]:
-        """Apptainer's own. APPTAINER_BIND and its like would open the container up."""
+        """The apptainer command's environment. Variables such as APPTAINER_BIND would undo the isolation."""
         env = {name: os.environ[name] for name in ("PATH", "HOME", "LD_LIBRARY_PATH") if name in os.environ}
         if self.runtime.platform.gpu and "CUDA_VISIBLE_DEVICES" in os.environ:
             env["APPTAINERENV_CUDA_VISIBLE_DEVICES"] = os.environ["CUDA_VISIBLE_DEVICES"]

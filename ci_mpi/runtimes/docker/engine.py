@@ -51,7 +51,10 @@ def _context() -> str | None:
 
 
 def gpus(version: Mapping[str, Any]) -> Any:
-    """The request for all GPUs. Podman ignores Docker's in silence, and before 5.4 its own too."""
+    """The request for all GPUs.
+
+    Podman silently ignores Docker's form of it, and before 5.4 its own form too.
+    """
     import docker.types
 
     if not any("Podman" in part.get("Name", "") for part in version.get("Components") or ()):

@@ -90,7 +90,7 @@ class Docker(Runtime):
         return "0:0" if "rootless" in self._security else f"{os.getuid()}:{os.getgid()}"
 
     def mode(self, mount: Mount) -> str:
-        """Under SELinux what is ours needs a label. A site's directory keeps its own, even for root."""
+        """A mount's options. Under SELinux our own files are relabelled, but never a site's directory."""
         ours = (self.cache, Cache(self.cache).plain)
         is_ours = mount.writable or mount.local.is_file() or any(map(mount.local.is_relative_to, ours))
         label = "selinux" in self._security and is_ours and os.access(mount.local, os.W_OK)
@@ -189,7 +189,7 @@ class DockerSession(Session):
 
     def stream(self, script: str) -> Stream:
         with engine.blamed():
-            # The SDK can swallow output that comes with the HTTP reply, so the script waits for our word.
+            # The SDK can swallow output that comes with the HTTP reply, so the script waits for a line.
             gated = f"read -r _ || exit; exec </dev/null 2>&1\n{script}"
             command = [*self.runtime.personality, "/bin/sh", "-c", gated]
             execution = self.api.exec_create(self.start(), command, stdin=True)["Id"]
@@ -198,7 +198,7 @@ class DockerSession(Session):
                 yield from _output(_raw(connection))
             finally:
                 _hang_up(connection)
-            # A broken stream looks like its end, so only the engine's own word counts.
+            # A broken stream looks like a finished one, so ask the engine whether the script ended.
             for _ in range(200):
                 state = self.api.exec_inspect(execution)
                 if not state["Running"] and state["ExitCode"] is not None:

@@ -144,7 +144,7 @@ class Link:
         self._lost_since = None
 
     def pause(self, why: str, since: float) -> None:
-        """Wait before another try at something that has got nowhere `since` then, or give it up."""
+        """Wait before retrying something that has failed ever `since`. Raises once patience runs out."""
         self._lost_since = min(self._lost_since or since, since)
         waited = time.monotonic() - self._lost_since
         if waited >= patience():

@@ -198,7 +198,10 @@ class SshSession(Session):
         raise UsageError("ci-mpi opens no shell on an ssh target. `ci-mpi repro` builds there again.")
 
     def download(self, *patterns: str) -> None:
-        """With any tree come the writable mounts. Of named files, those come that are new or changed."""
+        """Fetches named files only if they are new or changed.
+
+        Fetching any tree also fetches the writable mounts.
+        """
         if names := tuple(pattern for pattern in patterns if not pattern.endswith("/")):
             stamp = f"{self._directory}/stamp.{next(self._numbers)}"
             tests = [word for name in names for word in ("-o", "-name", name)][1:]

@@ -1,4 +1,4 @@
-"""What tonight's results are compared with: what the last report told."""
+"""The baselines of a nightly: for each cell, the result that was last reported."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,8 @@ class Baselines:
         load, timeline = self._ledger.record, self._timelines.get(entry.line, Timeline())
         if not (record := load(entry)):
             return Pair(entry.axes, None, None, _AGAINST, gap=entry.gap or "its record is missing or damaged")
-        # A pass counts whoever built it. A failure that was never told must not make tonight's an old one.
+        # A pass from any command can be the baseline. A failure that no nightly has reported can't, or
+        # tonight's would look like old news.
         passes = [other for other in self._untold(entry, record) if other.status == "passed"]
         passed = max(passes, key=lambda other: other.run, default=None)
         real = timeline.real
@@ -60,14 +61,14 @@ class Baselines:
     def _untold(self, entry: Entry, record: Record) -> list[Record]:
         real = self._timelines.get(entry.line, Timeline()).real
         since = real[-1].night.run if real else ""
-        # What was built for the sake of tonight's own comparison is no news.
+        # Leave out what tonight's command built itself to confirm its comparison.
         others = (
             other for other in self._stored.get(_stored_line(record), []) if other.built != record.built
         )
         return [other for other in others if since < other.run < record.run]
 
     def _since(self, told: Record, tonight: Record) -> list[Record]:
-        """A result that was told, and then the same source built or tested again."""
+        """A reported result, followed by the later results for the same source."""
         later = self._histories.get((told.id, told.site), []) if told.id != tonight.id else []
         return [told, *(r for r in later if r.run > told.run and r.is_real and r.content == told.content)]
 
@@ -80,7 +81,7 @@ def _stored_line(record: Record) -> Line:
 
 
 def news(comparison: Comparison) -> str:
-    """A night's reason counts what has changed."""
+    """The sentence after a night's verdict, which counts the cells that changed."""
 
     def count(*kinds: str) -> int:
         return len({pair for change in comparison.changes if change.kind in kinds for pair in change.pairs})

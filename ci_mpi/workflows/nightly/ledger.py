@@ -1,6 +1,6 @@
 """What each night built and what it reported, kept in the results directory.
 
-A failure is new until a report has told it. So a night is entered only after its report is out.
+A failure is new until it has been reported. So a night is recorded only after its report is out.
 """
 
 from collections.abc import Iterable
@@ -36,7 +36,7 @@ class Line(NamedTuple):
 
 
 class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """One cell on one night. It repeats what the history shows of its record, which is then not opened."""
+    """One cell on one night. It copies what the history page needs, so that its record isn't opened."""
 
     axes: Axes
     track: str | None = None
@@ -46,11 +46,11 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     status: Status | None = None
     key: str | None = None
     reused: bool = False
-    built: bool = False  # it got far enough to show what it offers
+    built: bool = False  # it got far enough to have an inventory
     flaky: bool = False
     seconds: float = 0
     signatures: tuple[str, ...] = ()
-    control: "Entry | None" = None  # the last good version, built again to tell the machine's faults
+    control: "Entry | None" = None  # the last good version, rebuilt to rule out the machine
     kinds: tuple[Kind, ...] = ()  # as reported
 
     @classmethod
@@ -89,12 +89,12 @@ class _Sheet(Struct, frozen=True, kw_only=True):
 class Part(_Sheet, frozen=True, kw_only=True):
     """What one command built, for `--no-build` to find."""
 
-    places: tuple[str, ...]  # the followed cells that it answers for
+    places: tuple[str, ...]  # the followed cells that it is responsible for
     finished: bool  # until then, its entries are only what it means to build
 
 
 class Night(_Sheet, frozen=True, kw_only=True):
-    """What one report told."""
+    """What one nightly reported."""
 
     verdict: Verdict | None  # None once pruned down to the entries that baselines need
     merged: tuple[str, ...] = ()  # the parts that it used up
@@ -111,7 +111,7 @@ class Reported(NamedTuple):
 
 @dataclass
 class Timeline:
-    """All that was told of one line, oldest first."""
+    """All that was reported of one cell, oldest first."""
 
     told: list[Reported] = field(default_factory=list)
 

@@ -83,7 +83,7 @@ class Nightly:
         known = {cell.id: cell for cell in with_dependencies(list(cells.values()))}
 
         def cell_of(pair: Pair, record: Record) -> Cell | None:
-            """An earlier snapshot can be built again, but not earlier bytes of one of tonight's cells."""
+            """The cell that rebuilds a record. None if tonight's cell has the same id and a newer source."""
             if record.id in known:
                 return known[record.id] if record.run == results[record.id].record.run else None
             if not record.source:

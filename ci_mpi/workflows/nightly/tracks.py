@@ -97,7 +97,7 @@ def followed(project: Project, patterns: Sequence[str], shard: Shard = Shard()) 
 
 
 def place(axes: Axes, track: str | None) -> str:
-    """Names the one of the `followed` cells that a cell comes from, on any night."""
+    """A name that ties a cell to its entry in `followed`, and is the same on every night."""
     if not track:
         return axes.id
     return f"{msgspec.structs.replace(axes, version='*').id} {track.partition(' ')[0]}"

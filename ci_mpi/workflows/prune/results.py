@@ -107,7 +107,7 @@ def _nights(nights: Sequence[Night], cutoff: str, now: datetime) -> Iterator[tup
 
 
 def _baselines(stored: Iterable[Record]) -> Iterator[Record]:
-    """What comparisons need, whether or not a nightly has told of it. A branch's snapshots are one cell."""
+    """The records that later comparisons need, reported or not. A branch's snapshots are one cell."""
     lines: dict[Line, list[Record]] = {}
     for record in stored:
         lines.setdefault(Line.of(record.axes, record.axes.branch, record.site), []).append(record)
@@ -132,7 +132,7 @@ def _manifests(store: Store, old: Sequence[Manifest], histories: Sequence[Histor
     moved_on = {record.axes.lineage: record for record in records if record.is_real}
 
     def is_owed(manifest: Manifest, intent: Intent) -> bool:
-        later = moved_on.get(intent.axes.lineage)  # a later snapshot settles the one that was lost
+        later = moved_on.get(intent.axes.lineage)  # a later snapshot's result makes up for a missing one
         settled = later and later.run > manifest.run and later.id != intent.axes.id
         return intent.axes.id in gaps and not settled
 
