@@ -12,7 +12,7 @@ from ci_mpi.inputs.cache import Cache
 def main(args: Namespace) -> int:
     project = project_of(args)
     record = project.latest(args.cell)
-    if record.status != "failed":
+    if not shell.failure_of(record):
         raise UsageError(f"{record.id} has the status {record.status}, and only a failed cell's tree is kept")
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the shell's
     return shell.enter(Cache.default(), record)

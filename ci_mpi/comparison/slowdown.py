@@ -14,8 +14,8 @@ State = Literal["slower", "suspect", "noisy", "no-slower"]  # gravest first
 LEAST_LAUNCHES, MOST_LAUNCHES = 4, 60  # of each side
 _ROUND_CHANCE = 0.02  # for one round by itself
 _CHANCE = 1e-4  # for both rounds, shared among the two tests and all of a pair's numbers
-# Launches that take seconds can't be many. Then it is enough that each took twice the baseline's longest.
-_GROSS, _GROSS_LAUNCHES = 2, 6
+# Launches that take seconds can't be many. Then it is enough that the threshold lies between the two sides.
+_FEW_LAUNCHES = 6
 _CALM = 5  # on a busy machine, ranks that wait for their turn take a thousand times as long
 
 
@@ -57,7 +57,7 @@ def read(series: Series, threshold: float, among: int, *, few_will_do: bool = Fa
         # The first round ends once it shows a loss. The launches after it must show that loss again.
         first = next(count for count in range(1, len(old) + 1) if is_worse(slice(count)) or count == len(old))
         state = "slower" if is_worse(slice(first, None)) else state
-    elif few_will_do and len(old) >= _GROSS_LAUNCHES and min(new) >= max(_GROSS, threshold) * max(old):
+    elif few_will_do and len(old) >= _FEW_LAUNCHES and min(new) >= threshold * max(old):
         state = "slower"
     return Reading(series, state, ratio)
 

@@ -85,8 +85,8 @@ class Builder:
                 for job in jobs:
                     if record := self._test(job, session, place.root, built):
                         is_wanted |= record.status == "failed" or (session.shares_files and record.is_real)
-                        if record.status == "failed":
-                            shell.remember(place, job, record.outcome)
+                        if failure := shell.failure_of(record):
+                            shell.remember(place, job, failure)
                         yield record
                     else:
                         doubtful.append(job)

@@ -36,6 +36,11 @@ def _scene_name(cell_id: str) -> str:
     return f"scene-{digest(cell_id)[:8]}.json"  # cells that share a build each have their own
 
 
+def failure_of(record: Record) -> Outcome | None:
+    """What a shell is opened on. A known upstream bug counts, though its cell passes."""
+    return record.outcome if record.status == "failed" else next(iter(record.failed_tests), None)
+
+
 def remember(place: WorkDirectory, job: Job, outcome: Outcome) -> None:
     steps = [step for step in job.plan.steps if step.phase == outcome.phase]
     name = outcome.step if isinstance(outcome, TestResult) else None
@@ -49,8 +54,9 @@ def remember(place: WorkDirectory, job: Job, outcome: Outcome) -> None:
 
 def _script(prelude: str, scene: _Scene, record: Record) -> str:
     """Functions don't outlive an exec, so `launch` and `again` are programs that run the prelude anew."""
+    failure = failure_of(record) or record.outcome
     banner = [
-        f"{record.id} failed in {record.phase}. This is its tree, with its environment.",
+        f"{record.id} failed in {failure.phase}. This is its tree, with its environment.",
         "  again              repeats the failing command, which is in $TMPDIR/shell/command",
         "  launch -n 2 PROG   runs a program with the MPI's launcher, once it is installed",
         "  $SRC is a copy of the source. Edits here don't reach yours, and the next build starts over.",

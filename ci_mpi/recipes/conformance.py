@@ -6,16 +6,17 @@ from collections.abc import Collection, Iterator
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.recipes import environment
-from ci_mpi.recipes.conformance_source import DIRECTORY, source
+from ci_mpi.recipes.conformance_source import source
 from ci_mpi.recipes.recipe import Mode, Recipe
-from ci_mpi.recipes.steps import CONFORMANCE, Build, Cases, Step, Suite
+from ci_mpi.recipes.steps import CONFORMANCE, Build, Cases, Step, Suite, program
 from ci_mpi.recipes.validation import TWO_NODES
 
 PROGRAM = f"{CONFORMANCE}/conformance"  # the compiled C cases, in the workspace
 _HOME = f'"$WORK/{CONFORMANCE}"'
 _PART = 80_000  # characters of source in one script. Linux limits an argument of `sh -c` to 128 KiB
+_ELSEWHERE = ("local", "pair", "collective")  # what a compiled program must also pass on a later library
 _DEFAULT = (
-    Mode(name="", ranks=2, cases=("local", "pair", "collective")),
+    Mode(name="", ranks=2, cases=("header", *_ELSEWHERE)),
     Mode(name="", ranks=4, cases=("collective",)),
     Mode(name="", ranks=5, cases=("collective", "many")),
     Mode(name="", ranks=8, cases=("bcast", "ibcast", "alltoall", "ialltoall")),  # algorithms change at 8
@@ -54,17 +55,17 @@ def suite(cell: Cell, recipe: Recipe, prelude: str, agent: str) -> Suite:
     return Suite(CONFORMANCE, tuple(tests), tuple(_building(cell, prelude, cases, device=device)))
 
 
-def run_elsewhere(program: str, ranks: int = 2, groups: Collection[str] = _DEFAULT[0].cases) -> str:
+def run_elsewhere(binary: str, ranks: int = 2, groups: Collection[str] = _ELSEWHERE) -> str:
     """sh that runs a compiled PROGRAM, named by a sh word, with whatever MPI the prelude sets up.
 
     suites.conformance reads its output.
     """
-    return f"{_text('run.sh')}conformance {program} {ranks} {' '.join(_cases(groups))}\n"
+    return f"{_text('run.sh')}conformance {binary} {ranks} {' '.join(_cases(groups))}\n"
 
 
 def tests_elsewhere() -> list[str]:
     """The ids that `run_elsewhere`'s usual cases have as tests."""
-    return [f"{CONFORMANCE}: {_DEFAULT[0].label}: {case}" for case in _cases(_DEFAULT[0].cases)]
+    return [f"{CONFORMANCE}: {_DEFAULT[0].label}: {case}" for case in _cases(_ELSEWHERE)]
 
 
 def repeat_command(cell_id: str, mode: str, case: str) -> str:
@@ -72,7 +73,7 @@ def repeat_command(cell_id: str, mode: str, case: str) -> str:
 
 
 def _text(name: str) -> str:
-    return (DIRECTORY / name).read_text()
+    return program(f"{CONFORMANCE}/{name}")
 
 
 def _cases(groups: Collection[str], *, device: bool = False) -> list[str]:

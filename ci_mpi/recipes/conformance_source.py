@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
-DIRECTORY = Path(__file__).parent / "programs" / "conformance"
+from ci_mpi.recipes.steps import CONFORMANCE, program
+
 # A chapter may use what those before it define.
 _CHAPTERS = (
     *("harness", "trials", "point_to_point", "requests", "collectives", "datatypes", "datatypes_special"),
@@ -46,7 +46,7 @@ def source(*, device: bool = False) -> Source:
             definitions.append(
                 f"static struct {{ const char *name; void (*body)(void); }} cases[] = {{\n{rows}}};\n"
             )
-        for written in re.split(r"\n\n(?=\S)", (DIRECTORY / f"{file}.c").read_text()):
+        for written in re.split(r"\n\n(?=\S)", program(f"{CONFORMANCE}/{file}.c")):
             for text in _forms(written):
                 if case := _CASE.search(text):
                     cases[case[1]] = frozenset(case[2].split())

@@ -1,5 +1,6 @@
 """The kinds of step that a cell is made of. Each is a sh script."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,9 @@ BUILD_SECONDS, RUN_SECONDS = 4 * 3600, 300
 
 @cache
 def program(name: str) -> str:
-    return (Path(__file__).parent / "programs" / name).read_text()
+    """A file of `programs`, with the headers that it includes from there."""
+    text = (Path(__file__).parent / "programs" / name).read_text()
+    return re.sub(r'^#include "(.+)"\n', lambda found: program(found[1]), text, flags=re.M)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -122,17 +122,18 @@ class ReportedFinding:
         if record and record.status == "error":
             return self.witness.commands(options)
         pair = self.change.pairs[0] if self.change else None
-        if pair and not (pair.candidate and pair.baseline):
-            axes = pair.axes  # `release` builds what either side lacks
-            if self.kind == "not-tested" and not axes.branch and pair.against.startswith(f"{axes.mpi}@"):
-                sides = (f"{axes.mpi}@{axes.version}", "--against", pair.against)
-                return [shlex.join(("ci-mpi", "release", *sides, *options))]
+        if pair and not (axes := pair.axes).branch and pair.against.startswith(f"{axes.mpi}@"):
+            release = ("ci-mpi", "release", f"{axes.mpi}@{axes.version}", "--against", pair.against)
+            if self.kind == "slower":  # only this measures both sides again
+                return [shlex.join((*release, "--rebuild", *options))]
+            if self.kind == "not-tested" and not (pair.candidate and pair.baseline):
+                return [shlex.join((*release, *options))]  # it builds what either side lacks
         if not record:
             verbs: tuple[str, ...] = () if pair else ("run",)
         elif record.status == "failed":
             return self.witness.commands(options)
         else:
-            verbs = ("repro",) if self.tone == "bad" else ()
+            verbs = ("repro",) if self.tone == "bad" and self.kind != "slower" else ()
         return [shlex.join(("ci-mpi", verb, self.witness.axes.id, *options)) for verb in verbs]
 
 

@@ -38,8 +38,8 @@ def test_the_chance_is_the_share_of_orders_that_are_as_far_apart(lower, higher):
         (around(1, 3), around(1, 3), "noisy"),
         (around(1, 40), around(1.2, 40), "no-slower"),
         (around(1, 11), around(1.3, 11), "slower"),
-        (around(1, 8), around(1.5, 8), "suspect"),
-        (around(1, 6), around(3, 6), "slower"),
+        (around(1, 6), around(1.5, 6), "slower"),
+        (around(1, 8), [*around(1.5, 7), 1.2], "suspect"),
         (around(1, 5), around(40, 5), "suspect"),
         # The first round alone shows it.
         (around(1, 7) + around(1, 5), around(1.5, 7) + around(0.9, 5), "suspect"),

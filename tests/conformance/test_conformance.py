@@ -75,6 +75,7 @@ def test_a_crash_and_a_hang_cost_only_their_cases_and_known_bugs_fail_no_run(lab
     assert "MPI_Bcast on rank" in tests["np4: bcast"]["failure"]["text"]
     log = (lab.records()[0]["directory"] / "conformance.log").read_text()
     assert log.count("end allreduce ") == 3  # it comes after bcast, on 2, 4 and 5 ranks
+    assert "crash bcast" in lab("shell", cell["id"], input="sh $WORK/conformance/run np4 bcast").out
     again = lab("run", "--json", "-o", "report.xml", status=0).cell
     assert again["reused"]
     assert "<failure" not in (lab.root / "report.xml").read_text()

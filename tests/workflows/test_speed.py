@@ -42,6 +42,16 @@ def test_a_candidate_that_sleeps_in_send_is_slower_and_stays_so(lab):
     assert lab("release", "tiny@1.1", "--json", status=1).json["changes"] == [change]
     assert timings(lab) == first
     assert len(lab.records()) == 2
+    assert "ci-mpi release tiny@1.1 --against tiny@1.0 --rebuild" in lab("release", "tiny@1.1").out
+
+
+def test_a_sleep_in_mpi_init_counts_in_full_though_it_is_cut_short(lab):
+    lab.tinympi("1.1", ("mpi.c", "    rank = atoi(", "    sleep(2);\n    rank = atoi("))
+    lab.tiny_matrix("1.0", "1.1", more="speed: {seconds: 60}")
+    [speed] = lab("release", "tiny@1.1", "--json", status=1).json["speed"]
+    [number] = (one for one in speed["numbers"] if one["state"] == "slower")
+    assert number["name"] == "start-up"
+    assert min(number["candidate"]) > 1990
 
 
 def test_a_loss_is_evidence_until_rebuild_and_survives_copying_and_pruning(lab):

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include "hurry.h"
 
 #define LARGE (1 << 20) /* ints: 4 MiB, far past every eager limit */
 #define AGAIN (1 << 16) /* for a repeated launch: still past them */
@@ -112,7 +113,7 @@ int main(int argc, char **argv)
     char host[256] = "";
 
     start();
-    MPI_Init(&argc, &argv);
+    HURRIED(large == AGAIN, MPI_Init(&argc, &argv));
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (size != expected) /* a launcher from another MPI starts many worlds of one */

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include "hurry.h"
 
 #define BATCH 1e-4    /* seconds. Far shorter than a time slice, so that most batches run undisturbed */
 #define SLICE 3e-3    /* for one measurement */
@@ -159,13 +160,17 @@ static void take_a_core(void)
 
 int main(int argc, char **argv)
 {
-    int bytes;
+    int bytes, mine[2] = {0, 0}, skipped[2];
+    double started;
     if (argc < 2)
         return printf("%.6f\n", seconds(CLOCK_REALTIME)) < 0;
-    MPI_Init(&argc, &argv);
+    HURRIED(1, MPI_Init(&argc, &argv));
+    started = 1e3 * (seconds(CLOCK_REALTIME) - atof(argv[1]));
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    mine[rank] = skipped_ms; /* users would wait through that sleep, so it counts */
+    MPI_Allreduce(mine, skipped, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     if (!rank)
-        printf("SPEED: start-up: %.4g ms\n", 1e3 * (seconds(CLOCK_REALTIME) - atof(argv[1])));
+        printf("SPEED: start-up: %.4g ms\n", started + skipped[skipped[1] > skipped[0]]);
     wanted = argv + 2;
     wanted_count = argc - 2;
     take_a_core();

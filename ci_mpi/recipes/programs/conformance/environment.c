@@ -51,14 +51,18 @@ CASE(started_and_not_ended, local)
     FLAG(flag, 0, MPI_Finalized(&flag));
 }
 
+/* Not in `local`, which also runs on later libraries: those may follow a later standard than this mpi.h. */
+CASE(version, header)
+{
+    int major = UNSET, minor = UNSET;
+    OK(MPI_Get_version(&major, &minor)), EQ(major, MPI_VERSION), EQ(minor, MPI_SUBVERSION);
+}
+
 CASE(inquiries, local)
 {
     char text[MPI_MAX_PROCESSOR_NAME];
-    int major, minor, length, *space;
+    int length, *space;
     double before = MPI_Wtime();
-    /* This program is also run on later libraries, which may follow a later standard than its mpi.h. */
-    OK(MPI_Get_version(&major, &minor));
-    TRUE(major > MPI_VERSION || (major == MPI_VERSION && minor >= MPI_SUBVERSION));
     OK(MPI_Get_processor_name(text, &length)), EQ(length, strlen(text)), TRUE(length > 0);
     IF_PROVIDED(char library[MPI_MAX_LIBRARY_VERSION_STRING]; OK(MPI_Get_library_version(library, &length)), TRUE(length > 0 && length - strlen(library) < 2);)
     OK(MPI_Alloc_mem(4000, MPI_INFO_NULL, &space)), memset(space, 1, 4000), OK(MPI_Free_mem(space));

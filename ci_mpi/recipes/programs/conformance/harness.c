@@ -20,6 +20,7 @@
 #ifdef __linux__
 #include <sys/prctl.h>
 #endif
+#include "hurry.h"
 
 #define LENGTH(array) ((int) (sizeof(array) / sizeof *(array)))
 #define EACH(i, n) for (int i = 0; i < (n); i++)

@@ -107,9 +107,9 @@ int main(int argc, char **argv)
     if (!strncmp(argv[argc - 1], "device_", 7))
         open_device();
 #endif
-    IF_PROVIDED(if (wanted != -1) OK(MPI_Init_thread(&argc, &argv, wanted, &thread_level)), is_started = 1;)
+    IF_PROVIDED(if (wanted != -1) HURRIED(1, OK(MPI_Init_thread(&argc, &argv, wanted, &thread_level))), is_started = 1;)
     if (!is_started)
-        OK(MPI_Init(&argc, &argv));
+        HURRIED(1, OK(MPI_Init(&argc, &argv)));
     IF_PROVIDED(OK(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));)
     IF_PROVIDED(OK(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));)
     use(MPI_COMM_WORLD);
