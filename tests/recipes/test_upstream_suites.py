@@ -23,6 +23,7 @@ PROGRAM = """
         MPI_Later_call();
     #endif
         MPI_Allreduce(&one, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        if (!rank) fputs("a warning with no newline", stderr);
         if (!rank) puts(sum == (argc > 1 ? atoi(argv[1]) : size) && !getenv("SPOIL") ? " No Errors" : " Found 1 errors");
         return MPI_Finalize();
     }

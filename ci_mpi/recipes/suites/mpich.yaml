@@ -86,7 +86,8 @@ functions: |
     shift 3
     # Some spawn themselves, and some read a file of their directory.
     ln -s "$BUILD/programs/$program" "$SRC/test/mpi/${program%/*}"/*.txt .
-    { launch -n "$ranks" "./${program##*/}" "$@" 2>&1 || status=$?; echo $status >.status; } | tee .output
+    # A warning on standard error may end in the middle of a line, so only standard output is judged.
+    { launch -n "$ranks" "./${program##*/}" "$@" || status=$?; echo $status >.status; } | tee .output
     read -r status <.status
     case $judge in TestErrFatal | TestStatus*) [ "$status" != 0 ]; return ;; esac
     [ "$status" = 0 ] || return "$status"

@@ -17,7 +17,7 @@ functions: |
   validated() {
     [ -x "$OSU/$2" ] || exit 77
     if [ "$SET" = quick ]; then largest=65536; else largest=4194304; fi
-    { status=0; launch -n "$1" "$OSU/$2" -c -m "4:$largest" -i 2 -x 1 2>&1 || status=$?; echo $status >status; } | tee output
+    { status=0; launch -n "$1" "$OSU/$2" -c -m "4:$largest" -i 2 -x 1 || status=$?; echo $status >status; } | tee output
     # It may print a failure, or its usage, and still exit with 0.
     grep -qx 0 status && ! grep -q Fail output && grep -q "^$largest .*Pass" output
   }
