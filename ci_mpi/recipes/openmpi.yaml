@@ -30,6 +30,7 @@ options:
       OMPI_MCA_hwloc_base_binding_policy: none
       OMPI_MCA_plm_rsh_agent: "false"
       OMPI_MCA_btl_vader_single_copy_mechanism: none
+      OMPI_MCA_odls_base_sigkill_timeout: 0  # else each failed launch idles for up to two seconds
   - since: 5
     run_env:
       PRTE_MCA_rmaps_default_mapping_policy: ":oversubscribe"
