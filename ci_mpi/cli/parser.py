@@ -9,6 +9,7 @@ FORMATS = {".html": "html", ".md": "markdown", ".txt": "text", ".xml": "junit", 
 _STATUSES = (
     "exit status: 0 passed or go, 1 failed or no-go, 2 bad matrix or arguments, 3 incomplete, 130 interrupted"
 )
+_ONE_CELL = "a cell's id, or a glob that matches one cell"
 Parser = argparse.ArgumentParser
 
 
@@ -19,9 +20,9 @@ def _positive(text: str) -> int:
 
 
 def _project(parser: Parser, *, json: bool = True) -> None:
-    parser.add_argument("--matrix", type=Path, metavar="FILE", help="default: matrix.yaml")
+    parser.add_argument("--matrix", type=Path, metavar="FILE", help="the matrix; default: matrix.yaml")
     parser.add_argument(
-        "--results", type=Path, metavar="DIR", help="default: ci-mpi-results beside the matrix"
+        "--results", type=Path, metavar="DIR", help="the results; default: ci-mpi-results beside the matrix"
     )
     if json:
         parser.add_argument("--json", action="store_true", help="print one JSON document on standard output")
@@ -29,13 +30,21 @@ def _project(parser: Parser, *, json: bool = True) -> None:
 
 def _choice(parser: Parser, what: str = "cell ids, globs or MPI@VERSION; default: every cell") -> None:
     parser.add_argument("cells", nargs="*", metavar="CELL", help=what)
-    parser.add_argument("--shard", default="1/1", metavar="I/N", help="take part I of N")
-    parser.add_argument("--force", action="store_true", help="build what upstream rules out, too")
+    parser.add_argument(
+        "--shard", default="1/1", metavar="I/N", help="split the cells into N parts, and take part I"
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="also build combinations that upstream doesn't support"
+    )
 
 
 def _machine(parser: Parser) -> None:
     parser.add_argument(
-        "-j", "--jobs", type=_positive, metavar="N", help="cores to use; default: all allowed"
+        "-j",
+        "--jobs",
+        type=_positive,
+        metavar="N",
+        help="cores to use; default: all that this process may use",
     )
     parser.add_argument("--offline", action="store_true", help="use only what `fetch` has cached")
 
@@ -43,7 +52,9 @@ def _machine(parser: Parser) -> None:
 def _building(parser: Parser) -> None:
     _machine(parser)
     parser.add_argument(
-        "--rebuild", action="store_true", help="build every cell, and set its earlier results aside"
+        "--rebuild",
+        action="store_true",
+        help="build every cell again, and stop counting its earlier failures",
     )
     parser.add_argument(
         "--slurm", metavar="OPTIONS", help="build in a Slurm job array; sbatch's options may follow"
@@ -74,10 +85,14 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     _choice(plan)
     _project(plan)
     plan.add_argument("--list", action="store_true", help="show no commands, even for one cell")
-    plan.add_argument("--nightly", action="store_true", help="list what `nightly` follows, too")
+    plan.add_argument("--nightly", action="store_true", help="also list the cells that `nightly` follows")
     plan.add_argument("--github", action="store_true", help="print a job matrix for GitHub Actions")
     plan.add_argument(
-        "--max-jobs", type=_positive, default=256, metavar="N", help="for --github; default: 256"
+        "--max-jobs",
+        type=_positive,
+        default=256,
+        metavar="N",
+        help="the most jobs for --github; default: 256",
     )
 
     fetch = command("fetch", "get sources, toolkits and images, so that --offline works")
@@ -87,14 +102,14 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     run = command("run", "build and test cells")
     _choice(run)
     _project(run)
-    run.add_argument("--clean", action="store_true", help="reuse no objects or tree of earlier builds")
+    run.add_argument("--clean", action="store_true", help="reuse no objects or build tree of earlier builds")
     _building(run)
     run.set_defaults(incremental=True)
 
     release = command("release", "build a candidate and its baseline, and say go, no-go or incomplete")
     release.add_argument("candidate", metavar="CANDIDATE", help="MPI@VERSION, MPI@URL or MPI@FILE")
     _choice(release, "globs that narrow the candidate's cells")
-    baseline = "MPI@VERSION; may be repeated; default: the last release and the previous candidate"
+    baseline = "the baseline's version; may be repeated; default: the last release and the previous candidate"
     release.add_argument("--against", action="append", default=[], metavar="BASE", help=baseline)
     _project(release)
     _building(release)
@@ -104,29 +119,35 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     _choice(nightly, "globs that narrow the cells")
     _project(nightly)
     nightly.add_argument(
-        "--site", type=Path, metavar="DIR", help="for the reports; default: site in the results"
+        "--site", type=Path, metavar="DIR", help="where to write the site; default: site in the results"
     )
-    nightly.add_argument("--no-build", action="store_true", help="only report, as after merging shards")
+    nightly.add_argument(
+        "--no-build", action="store_true", help="build nothing, and report on the merged results of shards"
+    )
     nightly.add_argument("--clean", action="store_true", help="reuse no objects of earlier builds")
     nightly.add_argument("--bisect", action="store_true", help="name the commit of each new regression")
     _building(nightly)
     nightly.set_defaults(reuse_failures=True)
 
     bisect = command("bisect", "find the commit that brought a regression")
-    bisect.add_argument("cell", metavar="CELL")
+    bisect.add_argument("cell", metavar="CELL", help=_ONE_CELL)
     for end in ("good", "bad"):
         bisect.add_argument(f"--{end}", required=True, metavar="REF", help="a commit, branch, tag or version")
-    bisect.add_argument("--repo", metavar="URL", help="default: the cell's git source, or else the recipe's")
     bisect.add_argument(
-        "--regression", metavar="NAME", help="a test, cause or lost thing to follow; default: the gravest"
+        "--repo", metavar="URL", help="the git repository; default: the cell's git source, or the recipe's"
+    )
+    bisect.add_argument(
+        "--regression",
+        metavar="NAME",
+        help="the test, cause or lost feature to look for; default: the most serious",
     )
     _project(bisect)
     _machine(bisect)
 
-    compare = command("compare", "compare stored results")
+    compare = command("compare", "compare stored results, without building")
     side = "MPI@VERSION, cuda=VERSION, compiler=NAME, platform=NAME or variant=NAME"
     compare.add_argument("base", nargs="?", metavar="BASE", help=f"{side}; default: the two newest versions")
-    compare.add_argument("candidate", nargs="?", metavar="CANDIDATE", help="the same kind as BASE")
+    compare.add_argument("candidate", nargs="?", metavar="CANDIDATE", help="written in the same form as BASE")
     compare.add_argument(
         "cells", nargs="*", metavar="CELL", help="globs or MPI@VERSION that narrow the cells"
     )
@@ -136,8 +157,12 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     report = command("report", "report each cell's latest result, or a comparison")
     report.add_argument("cells", nargs="*", metavar="CELL", help="globs that narrow the cells")
     report.add_argument("--format", choices=list(FORMATS.values()), help="default: by the suffix of --output")
-    report.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
-    report.add_argument("--compare", nargs=2, metavar=("BASE", "CANDIDATE"), help="as for `compare`")
+    report.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="where to write it; default: standard output"
+    )
+    report.add_argument(
+        "--compare", nargs=2, metavar=("BASE", "CANDIDATE"), help="report a comparison, as `compare` does"
+    )
     _project(report)
 
     classify = command("classify", "name the root cause in any build log")
@@ -145,7 +170,7 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
         "logs", nargs="*", metavar="LOG", help="a file, compressed or not; default: standard input"
     )
     classify.add_argument(
-        "--rules", type=Path, action="append", default=[], metavar="FILE", help="more rules"
+        "--rules", type=Path, action="append", default=[], metavar="FILE", help="a file of your own rules"
     )
     classify.add_argument(
         "--against", type=Path, metavar="GOOD", help="a log of the same build when it passed"
@@ -155,18 +180,20 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     _project(classify)
 
     repro = command("repro", "print a shell script that repeats a cell's build without ci-mpi")
-    repro.add_argument("cell", metavar="CELL")
+    repro.add_argument("cell", metavar="CELL", help=_ONE_CELL)
     bundle = "pack it with the logs and every config.log; default: a .tar.gz named after the cell"
     repro.add_argument("--bundle", nargs="?", const="", metavar="FILE", help=bundle)
-    repro.add_argument("-o", "--output", type=Path, metavar="FILE", help="default: standard output")
+    repro.add_argument(
+        "-o", "--output", type=Path, metavar="FILE", help="where to write it; default: standard output"
+    )
     _project(repro, json=False)
 
     shell = command("shell", "open a shell in a failed build's tree, on its platform")
-    shell.add_argument("cell", metavar="CELL")
+    shell.add_argument("cell", metavar="CELL", help=_ONE_CELL)
     _project(shell, json=False)
 
     remedy = command("remedy", "try a failure's known workarounds in scratch builds")
-    remedy.add_argument("cell", metavar="CELL")
+    remedy.add_argument("cell", metavar="CELL", help=_ONE_CELL)
     _project(remedy)
     _machine(remedy)
 

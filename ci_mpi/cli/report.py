@@ -39,6 +39,6 @@ def _latest(project: Project, patterns: list[str]) -> Report:
     histories = [h for h in project.store.histories() if not patterns or matches(h.axes.id, patterns)]
     if not histories and not project.store.damaged:
         which = f" of {' or '.join(patterns)}" if patterns else ""
-        raise UsageError(f"{project.store.root} has no results{which}. `ci-mpi run` makes some.")
+        raise UsageError(f"{project.store.root} has no results{which}. Build some with `ci-mpi run`.")
     cells = latest(histories, project.store, project.expectations)
     return Report("Latest results", tuple(cells), None, project.warnings, project.arguments)

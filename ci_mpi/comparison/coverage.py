@@ -22,8 +22,8 @@ _SHOWN_BY: dict[str, Callable[[Record], object]] = {
 # Each topic is listed as not covered, with the cells for which its predicate holds.
 _LACKED_BY: dict[str, Callable[[Record], object]] = {
     "skipped cells": lambda record: record.status == "skipped",
-    "what follows a failed build or launch": lambda record: record.is_real and not works(record),
-    "tests that fail": lambda record: works(record) and record.failed_tests,
+    "all tests after a failed build or launch": lambda record: record.is_real and not works(record),
+    "what the failed tests would check": lambda record: works(record) and record.failed_tests,
     "skipped tests": lambda record: any(tally.skipped for tally in record.suites.values()),
     "a build without reused objects": lambda record: not record.clean and not record.incremental,
     "a whole build, in place of an incremental one": lambda record: record.incremental,

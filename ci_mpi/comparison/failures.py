@@ -66,14 +66,14 @@ class FailureJudge:
         if test and any(all(rates.is_worse(one, other) for other in theirs) for one in mine):
             return self._as("regression", self._rates(before) if outcome.flaky or before.flaky else "")
         if not before.failure:
-            return self._as("not-tested", f"{self._rates(before)}, which is too rare to assign")
+            return self._as("not-tested", f"{self._rates(before)}: too rare to tell if it is worse")
         return self._both_fail(baseline, before, before.failure)
 
     def _untried(self, baseline: Record) -> Finding:
         """A conformance case that the baseline skipped or lacks."""
         against = self.pair.against
         if CONFORMANCE in baseline.suites:
-            summary = f"cases fail that test what {against} lacks"
+            summary = f"conformance cases fail for features that {against} lacks"
             new = Difference("test", self.outcome.id or "", "skipped", self.failure.cause)
             return self._as_known() or Finding("difference", summary, summary, differences=(new,))
         return self._as_known() or self._as("not-tested", f"{against} has no conformance results")
@@ -94,16 +94,16 @@ class FailureJudge:
             if then and now > then + max(1, then // 4):
                 return self._as("failing-differently", f"{now} subtests fail, and {then} of {against}")
             if outcome.empty:
-                return self._as("not-tested", f"nor did {against} leave any")
+                return self._as("not-tested", f"{against} left no test results either")
         if good := self._better(baseline):
             changed = differences.of_environment(good, baseline)
-            said = f"{against} passed on {good.time:%Y-%m-%d}, and now fails alike"
+            said = f"{against} passed on {good.time:%Y-%m-%d}, and now fails in the same way"
             unexplained = "" if changed else ", though none of the recorded tools differs"
             return self._as("environment-changed", said + unexplained, changed)
         if outcome.suspects_machine:
-            return self._as("not-tested", f"{against} fails alike, so this is the machine's fault")
+            return self._as("not-tested", f"{against} fails in the same way, so the machine is at fault")
         if outcome.id and before.flaky and not outcome.ever_passed:
-            return self._as("not-tested", f"{self._rates(before)}, which are too few to tell")
+            return self._as("not-tested", f"{self._rates(before)}: too few attempts to tell if it is worse")
         return self._as_known() or self._as("still-failing", self._history())
 
     def _better(self, baseline: Record) -> Record | None:

@@ -36,7 +36,7 @@ def losses(
     if shared := set(inventories.differences(first, old)):
         both = [difference for difference in inventories.differences(first, new) if difference in shared]
         for loss in (loss for loss in _findings(both, first, old, expectations) if loss.kind in LOSSES):
-            summary = f"{loss.summary}; so has {old.axes.version}, when built again"
+            summary = f"{loss.summary}; {old.axes.version} shows the same when it is built again"
             changed = (*differences.of_environment(first, old), *loss.differences)
             yield replace(loss, kind="environment-changed", summary=summary, differences=changed)
 

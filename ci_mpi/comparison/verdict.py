@@ -79,10 +79,11 @@ def _note(group: _Group) -> Note:
 
 def _weigh(changes: Sequence[Change], pairs: Sequence[Pair], scope: Scope) -> tuple[Verdict, str, int]:
     total = len({pair.axes.id for pair in pairs})
+    unit = "cell" if total == 1 else "cells"
 
     def count(kinds: Sequence[Kind]) -> str:
         cells = {cell for change in changes if change.kind in kinds for cell in change.cells}
-        return f"{len(cells)} of {total} cell{'s' * (total != 1)}" if cells else ""
+        return f"{len(cells)} of {total} {unit}" if cells else ""
 
     part = f" This is only {scope.shard}: merge the results of all to judge them." if scope.shard else ""
     if worse := count(NO_GO):
@@ -91,5 +92,5 @@ def _weigh(changes: Sequence[Change], pairs: Sequence[Pair], scope: Scope) -> tu
         return "incomplete", f"Nothing is known to be worse, but {untested} could not be judged.{part}", 3
     if not (working := {pair.axes.id for pair in pairs if pair.candidate and works(pair.candidate)}):
         return "incomplete", f"The candidate passed nowhere.{part}", 0 if scope.only_news else 3
-    reason = f"Nothing is worse. The candidate works in {len(working)} of {total}.{part}"
+    reason = f"Nothing is worse. The candidate works in {len(working)} of {total} {unit}.{part}"
     return "incomplete" if scope.shard else "go", reason, 0

@@ -36,7 +36,7 @@ def outcomes(ran: Ran, step: Cases, causes: Causes) -> Iterator[tuple[str, Outco
             signature=digest("conformance", name)[:12],
             line=entry.line and entry.line + lines_before,
             excerpt=text,
-            hint=f"To repeat this case alone: {repeat_command(cell.id, step.name, name)}",
+            hint=f"To repeat this case alone: `{repeat_command(cell.id, step.name, name)}`",
         )
         version = journal.version or cell.package.version
         return replace(found, known=_known(step, f"{step.name}: {name}", version))

@@ -35,7 +35,7 @@ def keep(steps: StepRunner, launched: Sequence[Launch]) -> None:
 def promised(programs: Mapping[str, bytes], old: Abi, new: Abi) -> tuple[dict[str, set[str]], str | None]:
     """The programs whose sonames the candidate keeps, with those sonames; and why others can't run."""
     theirs, ours = ({library.soname for library in abi.libraries.values()} for abi in (old, new))
-    found, gap = {}, None if programs else "the baseline has kept none"
+    found, gap = {}, None if programs else "the baseline's result holds no compiled programs"
     for name, data in programs.items():
         dynamic = elf.read(data)
         if not (needs := {soname for soname in (dynamic.needs if dynamic else ()) if soname in theirs}):

@@ -9,7 +9,7 @@ from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.results.record import CudaLevel
 
 STATES = ("failed", "flaky", "error", "missing", "known", "skipped", "passed")  # gravest first
-_COUNTED = {"missing": "with no result", "known": "failed as known", "error": "in error"}
+_COUNTED = {"missing": "with no result", "known": "with known failures", "error": "with an error"}
 COLUMNS = ("cell", "result", "time", "notes")  # of the table of cells
 CUDA: dict[CudaLevel, str] = {
     "none": "",
@@ -103,8 +103,8 @@ def size(octets: int) -> str:
     return f"{octets / 1e6:,.1f} MB"
 
 
-def listed(items: Iterable[str], most: int) -> str:
+def listed(items: Iterable[str], most: int, between: str = ", ") -> str:
     """Such as `a, b and 3 more`."""
     unique = list(dict.fromkeys(items))
     rest = len(unique) - most
-    return ", ".join(unique[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+    return between.join(unique[:most]) + (f" and {rest:,} more" if rest > 0 else "")

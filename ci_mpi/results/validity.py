@@ -32,13 +32,13 @@ class Today:
 def outdated(record: Record, today: Today) -> str | None:
     """Why a result is no longer valid, worded to follow "the result". None if it is valid."""
     if record.source and today.contents is not None and record.source.content not in today.contents:
-        return "is of other bytes than it has now"
+        return "is out of date, since its source has changed"
     if any(record.inputs[name] not in now for name, now in today.inputs.items() if name in record.inputs):
         return "was built with other sources than the matrix names now"
     if today.definitions is not None and record.definition not in today.definitions:
-        return "is of other settings, or another platform, than the matrix has now"
+        return "was built with other settings, or on another platform, than the matrix has now"
     if today.key and record.key != today.key:
-        return "was built in another way"
+        return "was built with other commands or tools than a build would use now"
     if record.reads and record.site == this_machine() and (path := named_files.changed(record.reads)):
         return f"read {path}, which has changed since"
     is_ours = record.toolchain and record.site and record.node == os.uname().nodename

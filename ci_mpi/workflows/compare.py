@@ -80,7 +80,7 @@ def _parse(text: str) -> tuple[str, str | None, str]:
         return axis, None, AXES[axis].spell(value)
     if "@" not in text or (release := selection.parse_release(text, [])).source:
         others = ", ".join(f"{name}=NAME" for name, one in AXES.items() if one.comparable)
-        raise UsageError(f"'{text}' is none of MPI@VERSION, {others}")
+        raise UsageError(f"'{text}' can't be compared. Write one of MPI@VERSION, {others}")
     return "version", release.name, release.version
 
 

@@ -106,7 +106,7 @@ def test_what_an_mpi_lacks_is_skipped_and_what_it_loses_is_not_go(lab):
     cells = lab("run", "--clean", "--json", status=1).cells
     assert [cell["status"] for cell in cells.values()] == ["passed", "failed", "passed", "passed", "failed"]
     gained = lab("compare", "tiny@1", "tiny@2", "--json", status=0)
-    assert "cases fail that test what tiny@1 lacks (1): conformance: np4: bcast" in gained.out
+    assert "conformance cases fail for features that tiny@1 lacks (1): conformance: np4: bcast" in gained.out
     lost = lab("compare", "tiny@3", "tiny@4", "--json")
     assert "conformance: tests that passed are now skipped" in [c["summary"] for c in lost.json["changes"]]
     unbuildable = lab("compare", "tiny@1", "tiny@5", "--json", status=1)
