@@ -60,6 +60,13 @@ class Report:
         return first + found[_CONTRASTED:]
 
     @cached_property
+    def blocking(self) -> list[ReportedFinding]:
+        """The findings that prevent a go. One of each kind comes first, so a short list shows every kind."""
+        grave = [finding for finding in self.findings if finding.tone in ("bad", "unsure")]
+        first = {finding.kind: finding for finding in reversed(grave)}
+        return sorted(grave, key=lambda finding: finding is not first[finding.kind])
+
+    @cached_property
     def findings_of(self) -> dict[ReportedCell, list[ReportedFinding]]:
         touching = defaultdict(list)
         for finding in self.findings:
@@ -119,6 +126,6 @@ class Report:
         facts = {
             "candidate": tally(tested) if self.comparison else "",
             "CUDA": cuda_tally(tested),
-            "not covered": listed(self.comparison.not_covered, 12) if self.comparison else "",
+            "not covered": listed(self.comparison.not_covered, 12, "; ") if self.comparison else "",
         }
         return {label: text for label, text in facts.items() if text}

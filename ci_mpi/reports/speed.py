@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ci_mpi.comparison.outcome import Comparison
+from ci_mpi.comparison.outcome import Comparison, Pair
 from ci_mpi.comparison.slowdown import Reading
 from ci_mpi.comparison.speed import Speed, figure
 from ci_mpi.results.timings import Series
@@ -21,6 +21,7 @@ class Point(NamedTuple):
     low: float  # the y of its extreme launches
     high: float
     title: str
+    joined: bool  # to the point before it
 
 
 class Plot(NamedTuple):
@@ -41,10 +42,20 @@ class Panel(NamedTuple):
     plots: list[Plot]
     readings: Sequence[Reading] = ()
     is_slower: bool = False
+    cell: str | None = None  # its id, for a report's filters
 
 
-def plot(title: str, marks: Sequence[tuple[float, str, Series]], *, is_slower: bool = False) -> Plot:
-    """Each mark has its x, from 0 to 100, and its name on that axis. The y axis is logarithmic."""
+def plot(
+    title: str,
+    marks: Sequence[tuple[float, str, Series]],
+    *,
+    is_slower: bool = False,
+    breaks: Sequence[float] = (),
+) -> Plot:
+    """Each mark has its x, from 0 to 100, and its name on that axis. The y axis is logarithmic.
+
+    No line crosses an x in `breaks`.
+    """
     values = [value for _, _, one in marks for value in (*one.baseline, *one.candidate)]
     # At least a factor of two, or noise would look like a change.
     margin = math.sqrt(max(1, 2 * min(values) / max(values)))
@@ -56,7 +67,9 @@ def plot(title: str, marks: Sequence[tuple[float, str, Series]], *, is_slower: b
     def point(x: float, name: str, side: str, series: Series) -> Point:
         own = getattr(series, side)
         told = f"{side}, {name}: {figure(median(own))} {series.unit}"
-        return Point(round(x, 1), y(median(own)), y(min(own)), y(max(own)), told)
+        before = max((other for other, _, _ in marks if other < x), default=x)
+        joined = not any(before < one < x for one in breaks)
+        return Point(round(x, 1), y(median(own)), y(min(own)), y(max(own)), told, joined)
 
     sides = {side: [point(x, n, side, one) for x, n, one in marks] for side in ("baseline", "candidate")}
     named = marks if len(marks) <= 4 else (marks[0], marks[-1])
@@ -69,10 +82,10 @@ def panels(comparison: Comparison | None) -> list[Panel]:
     """Losses first."""
     measured = [item for item in (comparison.speeds.items() if comparison else ()) if item[1].readings]
     measured.sort(key=lambda item: not item[1].losses)
-    return [_panel(f"{pair.axes.id} against {pair.against}", speed) for pair, speed in measured[:PANELS]]
+    return [_panel(pair, speed) for pair, speed in measured[:PANELS]]
 
 
-def _panel(title: str, speed: Speed) -> Panel:
+def _panel(pair: Pair, speed: Speed) -> Panel:
     groups: dict[tuple[str, str], list[Reading]] = {}
     for reading in sorted(speed.readings, key=lambda reading: reading.series.size):
         groups.setdefault((reading.series.test, reading.series.name), []).append(reading)
@@ -91,7 +104,8 @@ def _panel(title: str, speed: Speed) -> Panel:
     remark = ", ".join(f"{states.count(state)} {state}" for state in sorted(set(states), reverse=True))
     plots.sort(key=lambda one: not one.is_slower)
     readings = sorted(speed.readings, key=lambda one: -one.ratio)
-    return Panel(title, remark, plots[:PLOTS], readings, bool(lost))
+    title = f"{pair.axes.id} against {pair.against}"
+    return Panel(title, remark, plots[:PLOTS], readings, bool(lost), pair.axes.id)
 
 
 def _size(octets: int) -> str:

@@ -1,7 +1,7 @@
 """The report as one page that loads no other file and needs no network."""
 
 from base64 import b64encode
-from collections import Counter
+from collections import Counter, defaultdict
 from hashlib import sha256
 from pathlib import Path
 
@@ -32,6 +32,7 @@ MARKS = {
     "fixed": "\u25b2",
 }
 _IN_FULL = 3  # failures of a cell that get an excerpt and a numbered log
+_LINKED = 20  # of a cell's problems that get links. The rest are plain text, which a browser opens quickly
 _PAGED = 200  # findings that get a numbered log
 _COLOURS = 8  # of phases, in report.css
 _AXES = ("platform", "compiler", "mpi", "version", "cuda", "variant")
@@ -68,9 +69,19 @@ def render(
     records = [cell.record for cell in report.cells if cell.record]
     longest = max((record.seconds for record in records), default=0) or 1
     named = zip(report.cells, anchors(map(lasting_name, report.cells)), strict=True)
-    entries = {cell: HtmlCell(cell, anchor, base, longest) for cell, anchor in named}
+    findings = finding_anchors(report)
+    anchor_of = {id(finding): anchor for anchor, finding in findings}
+    affecting = defaultdict(list)
+    for both in findings:
+        for cell in both[1].cells:
+            affecting[cell].append(both)
+    entries = {cell: HtmlCell(cell, anchor, affecting[cell], base, longest) for cell, anchor in named}
+    tested = defaultdict(list)  # two machines' host cells have one id
+    for cell in report.tested:
+        tested[cell.axes.id].append(entries[cell].anchor)
     pages.globals["shortened"] = logs.shortened
     pages.filters["entry"] = entries.__getitem__
+    pages.filters["rows"] = lambda ids: " ".join(anchor for one in ids for anchor in tested[one])
     phases = dict.fromkeys(phase.name for record in records for phase in record.phases)
     gravity = list(TONES)
     ordered = sorted(
@@ -92,8 +103,10 @@ def render(
         phases={name: number % _COLOURS for number, name in enumerate(phases)},
         newest=max(records, key=lambda record: record.run).time if records else None,
         log_link=lambda cell, failure, paged: log_link(cell, failure, base, log_pages if paged else None),
-        findings=finding_anchors(report),
+        findings=findings,
+        blocking=[(anchor_of[id(finding)], finding) for finding in report.blocking],
         in_full=_IN_FULL,
+        linked=_LINKED,
         paged=_PAGED,
         home=home,
         logs=logs,

@@ -52,7 +52,7 @@ def _lines(report: Report, budget: Budget) -> Iterator[str]:
 
 def _subject(report: Report) -> str:
     """The version, what went wrong in which phase and on which platform, and the other causes."""
-    grave = [finding for finding in report.findings if finding.tone in ("bad", "unsure")]
+    grave = report.blocking
     worst = next(iter(grave), None)
     cells = worst.cells if worst else report.tested
     versions = listed((f"{cell.axes.mpi} {cell.axes.version}" for cell in cells), 2) or report.title

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from ci_mpi import __version__
-from ci_mpi.comparison.outcome import INCOMPLETE, NO_GO
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.reports import wording
 from ci_mpi.reports.cells import TONES, ReportedCell
@@ -20,11 +20,12 @@ from ci_mpi.reports.site import plots
 from ci_mpi.reports.site.trend import trends
 from ci_mpi.reports.wording import headline
 from ci_mpi.results.store import Store
+from ci_mpi.workflows.nightly.baselines import NEWS, news_of
 from ci_mpi.workflows.nightly.ledger import Entry, Night, Reported, Timeline, timelines
 
 NIGHTS = 45  # that fit across the page
-# What tonight's report says of a failing cell, in the words of its count.
-_NEWS = {"newly failing or worse": "bad", "not judged": "unsure", "still failing": "quiet", "known": "quiet"}
+_CAUSES = 3  # of one cell. Its row in the report has the rest
+_NEWS = {label: TONES[kinds[0]] for label, kinds in NEWS.items()} | {"known": "quiet"}
 Linker = Callable[[ReportedCell, Failure], str | None]
 Opener = Callable[[Entry], ReportedCell | None]  # gives a cell whose logs are in the site
 
@@ -37,13 +38,15 @@ class Tile(NamedTuple):
 
 
 class Failing(NamedTuple):
+    """A cause for which a cell needs attention."""
+
     cell: str
     anchor: str
     news: str  # one of _NEWS
     cause: str
     began: Reported
     last_pass: Reported | None
-    log: str | None
+    log: str | None = None
 
 
 @dataclass(frozen=True)
@@ -87,7 +90,7 @@ def render(
             ]
             rows.append(TimelineRow(name, tiles, _flaky(timeline), plots.curve(built, len(shown), broken)))
         if line in current:
-            failing += _failing(name, timeline, cell, partial(log_link, base=base, pages=log_pages))
+            failing += _failing(name, timeline, report, cell, partial(log_link, base=base, pages=log_pages))
     return (
         environment()
         .get_template("history.html")
@@ -100,7 +103,7 @@ def render(
             links=links,
             rows=sorted(rows, key=lambda row: row.name),
             legend=[kind for kind in TONES if any(t and t.kind == kind for row in rows for t in row.tiles)],
-            failing=sorted(failing, key=lambda one: one.began.night.run, reverse=True),
+            failing=sorted(failing, key=lambda one: (list(_NEWS).index(one.news), one.cell)),
             bars=plots.bars(shown),
             speed_panels=trends(shown, store),
             tones=TONES,
@@ -135,22 +138,25 @@ def _flaky(timeline: Timeline) -> list[Reported]:
     return list({one.entry.run: one for one in reversed(found)}.values())[::-1]
 
 
-def _failing(name: str, timeline: Timeline, open_cell: Opener, link: Linker) -> Iterator[Failing]:
-    last = timeline.real[-1].entry if timeline.real else None
-    cell = open_cell(last) if last and last.status == "failed" else None
-    if not cell:
+def _failing(
+    name: str, timeline: Timeline, report: Report, open_cell: Opener, link: Linker
+) -> Iterator[Failing]:
+    """Every cell that the night's verdict counts is here, under the same word."""
+    tonight = timeline.told[-1]
+    entry = tonight.entry
+    if not (news := news_of(entry.kinds) or ("known" if entry.status == "failed" else None)):
         return
-    news = _news(timeline.told[-1].entry)
-    for signature, failure in {f.signature: f for f in cell.failures.values()}.items():
-        began = timeline.streak(signature)[0]
-        yield Failing(
-            name, anchor(name), news, headline(failure), began, timeline.last_pass, link(cell, failure)
-        )
-
-
-def _news(tonight: Entry) -> str:
-    if set(tonight.kinds) & set(NO_GO):
-        return "newly failing or worse"
-    if tonight.status != "failed" or set(tonight.kinds) & set(INCOMPLETE):
-        return "not judged"
-    return "still failing" if "still-failing" in tonight.kinds else "known"
+    row = partial(Failing, name, anchor(name), news, last_pass=timeline.last_pass)
+    cell = open_cell(entry) if entry.status == "failed" else None
+    if cell and cell.record:
+        causes = {one.failure.signature: one.failure for one in cell.record.unexpected if one.failure}
+        began = {signature: timeline.streak(signature)[0] for signature in causes}
+        newest = sorted(causes, key=lambda signature: began[signature].night.run, reverse=True)
+        for signature in newest[:_CAUSES]:
+            yield row(headline(causes[signature]), began[signature], log=link(cell, causes[signature]))
+        if rest := newest[_CAUSES:]:
+            yield row(f"and {wording.count(len(rest), 'more cause')}", began[rest[-1]])
+    else:  # It has an error or no result, or it passes but has lost something.
+        own = (f for one in report.tested if one.axes == entry.axes for f in report.findings_of.get(one, ()))
+        streak = list(takewhile(lambda one: one.entry.kinds == entry.kinds, reversed(timeline.told)))
+        yield row(next((finding.headline for finding in own), entry.gap or news), streak[-1])

@@ -11,23 +11,24 @@ from ci_mpi.workflows.nightly.ledger import Entry, Line, Night
 
 
 def trends(nights: Sequence[Night], store: Store) -> list[Panel]:
-    lines: dict[Line, list[tuple[int, Night, Entry]]] = {}
+    lines: dict[Line, list[tuple[float, Night, Entry]]] = {}
     for number, night in enumerate(nights):
+        x = 10 + 80 * number / max(1, len(nights) - 1)
         for entry in (entry for entry in night.entries if not entry.reused):
-            lines.setdefault(entry.line, []).append((number, night, entry))
+            lines.setdefault(entry.line, []).append((x, night, entry))
     panels, several = [], len({line.site for line in lines if line.site}) > 1
     for line, told in lines.items():
         marks: dict[str, list[tuple[float, str, Series]]] = {}
         seen = set()
-        for number, night, entry in told:
+        for x, night, entry in told:
             if (measured := _last(night, entry, store)) and measured.run not in seen:
                 seen.add(measured.run)
                 for series in (one for one in measured.series if one.baseline and one.candidate):
-                    x = 10 + 80 * number / max(1, len(nights) - 1)
                     marks.setdefault(series.label, []).append((x, f"{night.time:%m-%d}", series))
         if marks:
             title = line.axes.id + (f" on {line.site}" if several and line.site else "")
-            plots = [plot(label, marks[label]) for label in _telling(marks)]
+            breaks = [x for x, _, entry in told if not entry.built]
+            plots = [plot(label, marks[label], breaks=breaks) for label in _telling(marks)]
             panels.append(Panel(title, count(len(seen), "night"), plots))
         if len(panels) == PANELS:
             break

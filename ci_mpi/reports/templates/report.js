@@ -5,7 +5,7 @@ const buttons = all("button", filters);
 const target = (hash) => document.getElementById(decodeURIComponent(hash.slice(1)));
 const rows = new Map(all(".cell").map((row) => [row.id, { row, causes: [] }]));
 const findings = all("[data-cells]").map((card) => {
-  const cells = card.dataset.cells.split(" ").map((id) => rows.get(id));
+  const cells = card.dataset.cells.split(" ").filter(Boolean).map((id) => rows.get(id));
   const commands = card.querySelector(".commands");
   const finding = { card, cells, commands, own: commands?.textContent };
   for (const cell of cells) cell.causes.push(finding);
@@ -47,7 +47,7 @@ function apply() {
   for (const link of all("a.tile, .names a")) link.classList.toggle("dimmed", target(link.hash).hidden);
   for (const { card, cells, commands, own } of findings) {
     const first = cells.find((cell) => !cell.row.hidden);
-    card.hidden = !first;
+    card.hidden = !first && cells.length > 0;
     if (!(first && commands)) continue;
     commands.textContent = first === cells[0] ? own : first.row.querySelector(".commands")?.textContent ?? "";
     commands.hidden = !commands.textContent;

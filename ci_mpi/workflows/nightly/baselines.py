@@ -1,6 +1,7 @@
 """The baselines of a nightly: for each cell, the result that was last reported."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 from ci_mpi.comparison.outcome import INCOMPLETE, NO_GO, Comparison, Dated, Pair, Past
 from ci_mpi.results.evidence import Evidence
@@ -8,6 +9,7 @@ from ci_mpi.results.record import Record
 from ci_mpi.workflows.nightly.ledger import Entry, Ledger, Line, Night, Timeline, timelines
 
 _AGAINST = "the previous result"
+NEWS = {"newly failing or worse": NO_GO, "not judged": INCOMPLETE, "still failing": ("still-failing",)}
 
 
 class Baselines:
@@ -56,7 +58,7 @@ class Baselines:
         if not (failed and failed[-1].failure):
             return None
         when = f"{failed[-1].time:%Y-%m-%d}"
-        return f"{failed[-1].id} failed ({failed[-1].failure.cause}) on {when}, and no report told it."
+        return f"{failed[-1].id} failed ({failed[-1].failure.cause}) on {when}, and no nightly reported it."
 
     def _untold(self, entry: Entry, record: Record) -> list[Record]:
         real = self._timelines.get(entry.line, Timeline()).real
@@ -80,19 +82,22 @@ def _stored_line(record: Record) -> Line:
     return Line.of(record.axes, record.axes.branch, record.site)
 
 
+def news_of(kinds: Collection[str]) -> str | None:
+    """How a night counts a cell that has changes of these kinds: once, by the most serious."""
+    return next((label for label, own in NEWS.items() if any(kind in kinds for kind in own)), None)
+
+
 def news(comparison: Comparison) -> str:
     """The sentence after a night's verdict, which counts the cells that changed."""
-
-    def count(*kinds: str) -> int:
-        return len({pair for change in comparison.changes if change.kind in kinds for pair in change.pairs})
-
-    worse, unsure = count(*NO_GO), count(*INCOMPLETE)
-    tally = {
-        "newly failing or worse": worse,
-        "not judged": unsure,
-        "fixed": count("fixed"),
-        "still failing": count("still-failing"),
+    kinds: dict[Pair, set[str]] = {}
+    for change in comparison.changes:
+        for pair in change.pairs:
+            kinds.setdefault(pair, set()).add(change.kind)
+    counts = Counter(map(news_of, kinds.values()))
+    tally = {label: counts[label] for label in NEWS} | {
+        "fixed": sum("fixed" in own for own in kinds.values())
     }
+    worse, unsure, *_ = tally.values()
     total = len(comparison.pairs)
     told = ", ".join(f"{number} {label}" for label, number in tally.items() if number) or "none changed"
     lead = "" if worse else "No new failure is known. " if unsure else "No new failure. "

@@ -1,13 +1,20 @@
-"""The HTML page, in a real Chromium."""
+"""The HTML pages, in a real Chromium.
+
+CI_MPI_TEST_BROWSERS=firefox tries Firefox. That works with playwright 1.58; 1.66 sends a command that Firefox lacks.
+"""
 
 import dataclasses
 import itertools
+import os
 import shutil
+import threading
 from collections.abc import Callable, Iterator
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from kit import lacking
+from kit import CONFLICT, lacking
 from msgspec.structs import replace
 from reports import samples
 
@@ -15,6 +22,7 @@ from ci_mpi.cli.output import write
 from ci_mpi.comparison.outcome import Change
 from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.formats import html
+from ci_mpi.reports.formats.text import render as mail
 from ci_mpi.reports.log_pages import LogPages
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.site import history
@@ -34,12 +42,19 @@ IN_VIEW = """part => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser() -> Iterator[Browser]:
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        lacking("Chromium on PATH")
+@pytest.fixture(scope="module", params=os.environ.get("CI_MPI_TEST_BROWSERS", "chromium").split())
+def browser(request) -> Iterator[Browser]:
+    if not (path := shutil.which(request.param) or shutil.which(f"{request.param}-browser")):
+        lacking(f"{request.param} on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        if request.param == "firefox":  # this channel drives an unpatched Firefox
+            # Playwright loses track of a page that Firefox restores from memory.
+            prefs = {"network.dns.disabled": True, "browser.sessionhistory.max_total_viewers": 0}
+            yield playwright.firefox.launch(
+                executable_path=path, channel="moz-firefox", firefox_user_prefs=prefs
+            )
+        else:
+            yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture
@@ -85,6 +100,8 @@ def test_six_cells_read_from_the_verdict_to_the_log(opened: Opener, tmp_path: Pa
     widths = page.locator(".cell[open] .times i").evaluate_all("bars => bars.map(bar => bar.offsetWidth)")
     assert widths[1] / widths[0] == pytest.approx(412 / 95, rel=0.1)
 
+    if page.context.browser.browser_type.name != "chromium":  # no other can be switched to dark from here
+        return
     colours = """() => ["backgroundColor", "color"]
         .map(name => parseInt(getComputedStyle(document.body)[name].slice("rgb(".length)))"""
     paper, ink = page.evaluate(colours)
@@ -131,6 +148,15 @@ def test_log_text_stays_text(opened: Opener, tmp_path: Path, comparison: bool) -
     assert page.evaluate("[window.forged, document.scripts.length, document.images.length]") == [None, 0, 0]
 
 
+def test_the_first_screen_and_the_mails_subject_name_every_kind_of_cause(opened, tmp_path):
+    report = samples.release(tmp_path)
+    broken, lost = report.comparison.changes
+    changes = (*(dataclasses.replace(broken, test=f"test {n}") for n in range(8)), lost)
+    report = dataclasses.replace(report, comparison=dataclasses.replace(report.comparison, changes=changes))
+    assert opened(report).locator("#causes .badge").all_inner_texts()[:2] == ["regression", "feature-lost"]
+    assert "; also feature-lost" in mail(report).partition("\n")[0]
+
+
 def test_a_row_has_its_own_excerpt_and_commands(opened, tmp_path):
     text = "/tmp/scratch-0a1b2c/slots/0123abcd-0/work/src/ring.c:1:1: error: the ring is open"
     own = replace(samples.CONFLICT, text=text, excerpt=text, hint="Run `close` first.")
@@ -147,8 +173,41 @@ def test_a_row_has_its_own_excerpt_and_commands(opened, tmp_path):
     page = opened(
         samples.compared(sides, [Change("still-failing", (samples.pair(*sides[0]),), "fails", own)])
     )
+    assert "ci-mpi shell debian-13/openmpi-2.0/nocuda" in page.text_content(".finding .commands")
     page.click("a.tile.candidate")
     assert "ci-mpi shell debian-13/openmpi-2.0/nocuda" in page.inner_text(".cell[open] .commands")
+
+
+def test_a_row_leads_to_its_changes_and_puts_known_bugs_last(opened, tmp_path):
+    page = opened(samples.release(tmp_path))
+    page.click("a.tile:has-text('feature-lost')")
+    page.click(".cell[open] a:has-text('lost 3 components')")
+    assert "btl:2" in page.inner_text(".finding:target")
+
+    bug = replace(samples.WRONG, subject="old", signature="old")
+    tests = [samples.result(f"old {n}", bug, known="a race") for n in range(5)]
+    cell = samples.cell(tmp_path, phase="smoke", tests=[*tests, samples.result("new", samples.CONFLICT)])
+    page = opened(Report("Latest results", (cell,)))
+    page.click("a.tile")
+    assert page.locator(".cell p .badge").all_inner_texts() == ["failed", *["known"] * 5]
+    assert page.locator(".cell mark").all_inner_texts() == [samples.CONFLICT.text]
+
+
+def test_thousands_of_failed_tests_are_all_found_on_a_small_page(opened, tmp_path):
+    tests = [samples.result(f"program_{n}_", samples.WRONG) for n in range(3000)]
+    cells = (samples.cell(tmp_path, f"p{n}", phase="smoke", tests=tests[: 1000 * n]) for n in (1, 2, 3))
+    page = opened(Report("Latest results", tuple(cells)))
+    assert page.locator("*").count() < 1000
+    page.fill("input", "program_2999_")
+    assert page.inner_text(".cell:visible").startswith("p3/")
+
+
+def test_search_finds_what_notes_say_and_filters_hide_them(opened, tmp_path):
+    page = opened(samples.release(tmp_path))
+    page.fill("input", "answers differ")
+    assert page.inner_text(".cell:visible").startswith("debian-13/")
+    page.fill("input", "nowhere")
+    assert page.is_visible("#nothing") and page.locator(".finding:visible").count() == 0
 
 
 def test_the_address_holds_the_filters_and_a_log_opens_at_its_line(opened, tmp_path):
@@ -192,7 +251,7 @@ def test_nothing_hides_behind_the_bar_or_beside_a_phones_screen(opened, tmp_path
     page.set_viewport_size(PHONE)
     page.locator("#grid").scroll_into_view_if_needed()
     assert all(tile.evaluate(IN_VIEW) for tile in page.locator("a.tile.candidate").all())
-    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
 def branch_cell(root, platform, branch, version, failure=None):
@@ -243,16 +302,64 @@ def test_the_nightly_index_tells_failures_apart_and_leads_to_them(opened, tmp_pa
     assert page.inner_text("#news") == "1 newly failing or worse, 1 not judged, 1 still failing"
     assert page.locator("#failing .badge").all_inner_texts() == [
         "newly failing or worse",
-        "still failing",
         "not judged",
+        "still failing",
     ]
     plot = page.locator("svg[aria-label*='new/openmpi-main']")
     assert (plot.locator("circle").count(), plot.locator("line").count()) == (28, 26)
     page.locator("#nights").evaluate("table => scrollTo(0, table.offsetTop)")
-    assert page.locator("#nights tr:nth-child(2) .tile").last.evaluate(IN_VIEW)
+    tiles = page.locator("#nights tr:nth-child(2) .tile").all()
+    seen = [day for day, tile in enumerate(tiles, 1) if tile.evaluate(IN_VIEW)]
+    assert seen == list(range(seen[0], 31))  # none shows to the left of the names
 
     page.click("#changes a")
     assert "make fails" in page.inner_text(".finding:target")
     page.go_back()
     page.click("#failing a:has-text('old/')")
     assert page.inner_text(".cell[open]").startswith("old/openmpi-main-30/nocuda")
+
+
+@pytest.fixture
+def served(lab):
+    """The address of the nightly site, on a plain static server."""
+
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=lab.results / "site")) as server:
+        threading.Thread(target=partial(server.serve_forever, 0.02), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_real_site_on_a_static_server_leads_from_the_news_to_the_log(browser, lab, served):
+    lab.tinympi("1", CONFLICT), lab.tinympi("2", CONFLICT)
+    lab.tiny_matrix("2", "3")
+    lab("nightly", status=1)
+    with browser.new_page() as page:
+        page.goto(served)
+        page.click("#changes a")
+        page.wait_for_selector(".finding:target")
+        cause = page.url
+        page.click("text=All nights")
+        page.wait_for_selector("#changes")
+
+        lab.tiny_matrix("1", "2", "3")
+        (lab.root / "tiny-3.tar.gz").unlink()
+        lab("nightly", status=1)
+        page.reload()
+        counts = "1 newly failing or worse, 1 not judged, 1 still failing"
+        assert page.inner_text("#news") == counts and counts in page.inner_text("header")
+        assert "there is no file" in page.inner_text("#failing tr:has-text('not judged')")
+        page.click("#failing tr:has-text('still failing') a:text-is('log')")
+        assert "$SRC/mpi.c" in page.inner_text("#marked") and page.locator("#marked").evaluate(IN_VIEW)
+
+        page.goto(cause)  # last night's link
+        assert "prototype-conflict" in page.inner_text(".finding:target")
+        page.goto(served)
+        page.locator("#nights tr:has-text('tiny-2') a.tile").first.click()
+        command = page.inner_text(".cell[open] .commands").splitlines()[1].split()
+        assert command[:2] == ["ci-mpi", "repro"] and lab(*command[1:], status=0).out.startswith("#!/bin/sh")
+        page.click("text=All nights")
+        assert page.inner_text("#news") == counts

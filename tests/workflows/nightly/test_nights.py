@@ -148,7 +148,7 @@ def test_a_failure_that_was_built_but_not_reported_is_still_new(lab, publisher):
 
     publisher.snapshot()
     [warning] = night(lab, 0, "--results", other).json["warnings"]
-    assert "no report told it" in warning
+    assert "no nightly reported it" in warning
 
 
 @pytest.mark.parametrize("lost", ["build", "feature"])
