@@ -65,6 +65,8 @@ class Done:
 
 
 class Lab:
+    enter = ()  # what stands before each command, to run it in other namespaces
+
     def __init__(self, root, libtool_project):
         self.root = root
         self.results = root / "ci-mpi-results"
@@ -130,7 +132,7 @@ class Lab:
             "stderr": subprocess.PIPE,
             "stdin": subprocess.DEVNULL,
         } | options
-        command = [sys.executable, "-m", module, *map(str, words)]
+        command = [*self.enter, sys.executable, "-m", module, *map(str, words)]
         return subprocess.Popen(command, cwd=self.root, env=self.env, text=True, errors="replace", **options)
 
     def __call__(self, *words, status=None, input="", module="ci_mpi"):
@@ -154,6 +156,14 @@ class Lab:
 # Edits that make a tiny MPI fail.
 CONFLICT = ("mpi.c", "int MPI_Finalize(void) {", "long MPI_Finalize(void) {")
 NO_HEADER = ("mpi.c", "#include <fcntl.h>", "#include <absent.h>")
+
+# Edits that let srun launch it. Its ranks meet in TINY_DIR.
+UNDER_SRUN = (
+    ("mpi.c", '"TINY_RANK"', '"SLURM_PROCID"'),
+    ("mpi.c", '"TINY_SIZE"', '"SLURM_NTASKS"'),
+    ("mpi.c", "#include <fcntl.h>", "#include <fcntl.h>\n#include <sys/stat.h>"),
+    ("mpi.c", "    if (!channels", "    mkfifo(name, 0600);\n    if (!channels"),
+)
 
 
 def in_configure(commands):

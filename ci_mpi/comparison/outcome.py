@@ -163,4 +163,5 @@ class Comparison:
     sources: dict[str, str] = field(default_factory=dict)  # the candidate's sha256 -> where it came from
     not_covered: tuple[str, ...] = ()  # such as "GPU execution"
     speeds: Mapping[Pair, Speed] = field(default_factory=dict)  # of the pairs whose speed can be compared
-    to_replay: tuple[Pair, ...] = ()  # whose baseline's programs have yet to run on the candidate
+    # Of the pairs whose baseline's programs are to run on the candidate, whether they have.
+    replayed: Mapping[Pair, bool] = field(default_factory=dict)

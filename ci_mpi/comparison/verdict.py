@@ -51,7 +51,7 @@ def compare(candidate: str, pairs: Sequence[Pair], judge: Judge, scope: Scope | 
         sources={record.source.sha256: str(record.source) for record in tested if record.source},
         not_covered=tuple(not_covered(pairs, scope, speeds, replays)),
         speeds=speeds,
-        to_replay=tuple(p for p, found in replays.items() if not found and judge.expectations.old_programs),
+        replayed={pair: bool(found) for pair, found in replays.items() if judge.expectations.old_programs},
     )
 
 

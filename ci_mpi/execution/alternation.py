@@ -13,7 +13,7 @@ from ci_mpi.execution.job import Job, secrets_of
 from ci_mpi.inputs.cache import Cache
 from ci_mpi.recipes.steps import Step
 from ci_mpi.results.installs import KeptTrees
-from ci_mpi.runtimes.base import Exit, Session, Workspace
+from ci_mpi.runtimes.base import Exit, Session
 from ci_mpi.secrecy import masked
 
 
@@ -57,7 +57,7 @@ def borrowed(jobs: Sequence[Job], cache: Cache, stop: Event) -> Iterator[list[Bo
             if not trees.borrow(job.build_key, parked):
                 raise MachineryError("engine-failure", f"the install of {job.cell.id} is no longer kept")
             stack.callback(trees.keep, parked, job.build_key)
-            workspace = Workspace((home or parked) / "work", dict(job.inputs.mounts.values()))
+            workspace = job.workspace((home or parked) / "work")
             session = stack.enter_context(closing(job.runtime.open(workspace)))
             sides.append(Borrowed(job, session, parked, home or parked))
         yield sides

@@ -26,7 +26,7 @@ from ci_mpi.results.installs import Install, KeptTrees
 from ci_mpi.results.outcome import Outcome, failed
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import REPRO
-from ci_mpi.runtimes.base import Session, Workspace
+from ci_mpi.runtimes.base import Session
 from ci_mpi.secrecy import masked
 
 
@@ -71,9 +71,7 @@ class Builder:
                 self.observer.note(first.cell.id, f"starting over: {why_not}")
             place.prepare(first.cell.platform.runtime)
             is_wanted = False
-            with closing(
-                first.runtime.open(Workspace(place.work, dict(first.inputs.mounts.values())))
-            ) as session:
+            with closing(first.runtime.open(first.workspace(place.work))) as session:
                 if kept:
                     built = Built(Outcome(status="passed"), kept, is_kept=True)
                 else:

@@ -19,6 +19,7 @@ from ci_mpi.execution.testing import Tester
 from ci_mpi.execution.verify import Verifier
 from ci_mpi.inputs import named_files
 from ci_mpi.inspection.remarks import remarks
+from ci_mpi.recipes.environment import nodes
 from ci_mpi.recipes.validation import DEVICE_BUFFERS, TWO_NODES
 from ci_mpi.results.installs import Install
 from ci_mpi.results.inventory import write_parts
@@ -76,7 +77,7 @@ def examine(built: Built, steps: StepRunner, cores: Cores, options: Options) -> 
         objects_reused=built.install.objects_reused,
         kept_install=built.is_kept,
         cuda_level=cuda if cell.cuda else "none",
-        nodes=2 if TWO_NODES in launched else 1 if launched else 0,
+        nodes=2 if TWO_NODES in launched else nodes(cell) if launched else 0,
         inventory=inventory,
         unprobed=verifier.probe.unprobed,
     )

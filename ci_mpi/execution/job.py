@@ -18,14 +18,14 @@ from ci_mpi.inputs.sources import Fetched
 from ci_mpi.matrix import values
 from ci_mpi.matrix.cell import Cell, Compiler, Package
 from ci_mpi.recipes import needs, validation
-from ci_mpi.recipes.environment import launcher, options, source_names, variable
+from ci_mpi.recipes.environment import launcher, nodes, options, source_names, variable
 from ci_mpi.recipes.focus import focused
 from ci_mpi.recipes.plan import Plan, plan
 from ci_mpi.recipes.recipe import load
 from ci_mpi.results.installs import DependencyPrefix
 from ci_mpi.results.record import Origin, Provenance, Record, site_of
 from ci_mpi.results.validity import settings_hash
-from ci_mpi.runtimes.base import Mount, Runtime, Session
+from ci_mpi.runtimes.base import Mount, Runtime, Session, Workspace
 from ci_mpi.secrecy import secrets_in
 
 # Raise this when a stored pass would no longer be one, because results are judged differently.
@@ -71,6 +71,9 @@ class Job:
     prefix: DependencyPrefix | None  # a dependency's
     facts: Callable[[], dict[str, str]]  # lazy: a container needn't start for a result to be reused
     snapshot: Snapshot | None = None  # of a working directory that is copied in, in place of an archive
+
+    def workspace(self, local: Path) -> Workspace:
+        return Workspace(local, dict(self.inputs.mounts.values()), nodes(self.cell))
 
     @property
     def named_paths(self) -> list[str]:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ci_mpi import sh
 from ci_mpi.execution.job import Job
+from ci_mpi.recipes.environment import nodes
 from ci_mpi.recipes.steps import Launch, ListLibraries, Make, Step, Test
 from ci_mpi.results.record import Origin, Record
 
@@ -36,9 +37,12 @@ def script(job: Job, record: Record) -> str:
     text = (
         f"#!/bin/sh\n# Builds {record.id}, which {outcome}, in a new directory. Needs no ci-mpi.\n"
         "# Variables name its inputs, and may be set to other copies. Fill in any secret shown as ***.\n"
-        'set -e\nDIR=$(mktemp -d "${TMPDIR:-/tmp}/repro.XXXXXX")\n'
-        'mkdir "$DIR/work"\necho "Building in $DIR"\n'
     )
+    if (count := nodes(job.cell)) > 1:
+        how = f"Run this under 'salloc --nodes={count}', with a TMPDIR that the nodes share."
+        text += f'[ "${{SLURM_JOB_NUM_NODES-}}" = {count} ] || {{ echo "{how}" >&2; exit 2; }}\n'
+    text += 'set -e\nDIR=$(mktemp -d "${TMPDIR:-/tmp}/repro.XXXXXX")\n'
+    text += 'mkdir "$DIR/work"\necho "Building in $DIR"\n'
     if job.inputs.origins:
         text += _GET
     for name, (mount_name, mount) in job.inputs.mounts.items():

@@ -122,6 +122,7 @@ class Platform(Struct, frozen=True):
     jobs: int | None = None
     gpu: bool | None = None  # None: use one if the platform shows one
     limits: Limits = Limits()
+    nodes: int = 1  # of a Slurm job, over which programs are launched
 
 
 class Source(Struct, frozen=True):

@@ -48,6 +48,7 @@ class PlatformSpec(Settings, frozen=True, kw_only=True):
     packages: tuple[str, ...] = ()
     setup: tuple[str, ...] = ()
     jobs: int | None = None
+    nodes: int | None = None
     gpu: bool | None = None
     limits: LimitsSpec | None = None
 

@@ -165,6 +165,8 @@ def platform(label: str, spec: PlatformSpec, base: Path) -> Platform:
         "needs both or neither of 'ssh' and 'runtime: ssh'": (runtime == "ssh") != bool(spec.ssh),
         "can install 'packages' only in a Docker image": spec.packages and runtime != "docker",
         "can have 'limits' only in Docker or Podman": spec.limits and runtime != "docker",
+        "can have 'nodes' only as a host platform, with no 'image' or 'ssh'": spec.nodes
+        and runtime != "host",
         "has an 'ssh' that is no host name": spec.ssh and not re.fullmatch(r"\w[\w.@:/%\[\]-]*", spec.ssh),
         # `debian-13:` with its image forgotten must not become a build on this machine.
         "has no 'image' or 'ssh'. Add one, or {} to build on this machine": spec.blank
@@ -186,6 +188,7 @@ def platform(label: str, spec: PlatformSpec, base: Path) -> Platform:
         jobs=spec.jobs,
         gpu=spec.gpu,
         limits=Limits(own.memory_mb, own.processes, own.file_mb) if (own := spec.limits) else Limits(),
+        nodes=spec.nodes or 1,
     )
 
 

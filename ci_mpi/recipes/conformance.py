@@ -48,7 +48,9 @@ def suite(cell: Cell, recipe: Recipe, prelude: str, agent: str) -> Suite:
             command=f"set -f -- {mode.label} ${{ONLY:-{' '.join(names)}}}\n. {_HOME}/run",
             name=mode.label,
             two_nodes=mode.name == TWO_NODES,
-            known_bugs=recipe.known_bugs,
+            known_bugs=tuple(
+                bug for bug in recipe.known_bugs if cell.platform.nodes > 1 or not bug.multi_node
+            ),
         )
         for mode, names in cases.items()
     )

@@ -12,9 +12,14 @@ from ci_mpi.recipes import compilers
 from ci_mpi.recipes.recipe import Option, load
 from ci_mpi.recipes.validation import cuda_version
 
-# Only srun gets the job's variables: an mpirun that saw them would start its ranks through Slurm.
-# The build tree is on one node, and a job's cores may be fewer than the ranks.
+# On one node only srun gets the job's variables: an mpirun that saw them would start its ranks through Slurm.
+# A job's cores may be fewer than the ranks.
 _SRUN = 'srun() (eval "$CI_MPI_SLURM"; command srun --overlap --overcommit --nodes=1 --export=ALL "$@")\n'
+# On several nodes any launcher gets them. Told of one slot a node, it spreads even two ranks over two nodes.
+_ACROSS = (
+    'eval "$CI_MPI_SLURM"; unset SLURM_NTASKS_PER_NODE; '
+    "export SLURM_TASKS_PER_NODE='1(x{nodes})' SLURM_OVERLAP=1 SLURM_OVERCOMMIT=1 SLURM_EXPORT_ENV=ALL; "
+)
 
 
 def variable(package: Package, suffix: str) -> str:
@@ -114,8 +119,15 @@ def launcher(cell: Cell) -> str | None:
     return own and next(filter(None, chosen))
 
 
+def nodes(cell: Cell) -> int:
+    """What launches nothing, as most dependencies, needs only one of its platform's nodes."""
+    return cell.platform.nodes if launcher(cell) else 1
+
+
 def launch_function(cell: Cell) -> str:
     command = launcher(cell) or ""
+    if nodes(cell) > 1:
+        command = _ACROSS.format(nodes=nodes(cell)) + command
     # In a downstream project PREFIX is that project's.
     return (_SRUN if command.startswith("srun") else "") + f'launch() (PREFIX=$MPI_HOME; {command} "$@")\n'
 
@@ -124,5 +136,5 @@ def for_running(cell: Cell) -> str:
     """What follows `for_building` once the package is installed."""
     text = search_paths("PREFIX") + recipe_exports(option.run_env for option in options(cell.package, cell))
     if launcher(cell):
-        text += f'export MPI_HOME="$PREFIX"\n{launch_function(cell)}'
+        text += f'export MPI_HOME="$PREFIX" CI_MPI_NODES={nodes(cell)}\n{launch_function(cell)}'
     return text + compilers.sanitizing_runs(cell.package) + exports(cell.run_env, placeholders(cell))

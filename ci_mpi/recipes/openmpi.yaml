@@ -36,6 +36,9 @@ options:
       PRTE_MCA_rmaps_default_mapping_policy: ":oversubscribe"
       PRTE_MCA_hwloc_default_binding_policy: none
       PRTE_MCA_plm_ssh_agent: "false"
+  # It would fill one node's cores before it used the next.
+  - {multi_node: true, before: 5, run_env: {OMPI_MCA_rmaps_base_mapping_policy: node}}
+  - {multi_node: true, since: 5, run_env: {PRTE_MCA_rmaps_default_mapping_policy: "node:oversubscribe"}}
   # With only the driver's stub, every look at a buffer would be an error.
   - {cuda: true, gpu: false, since: 5, run_env: {OMPI_MCA_accelerator: "null"}}
   - {cuda: true, gpu: false, with: ucx, run_env: {UCX_MODULES: ^cuda}}
@@ -52,8 +55,8 @@ options:
   - conformance:
       name: tcp
       setup: |
-        "$PREFIX/bin/ompi_info" --parsable | grep -q '^mca:btl:tcp:' &&
-          export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=127.0.0.1/8
+        [ "${CI_MPI_NODES:-1}" != 1 ] || export OMPI_MCA_btl_tcp_if_include=127.0.0.1/8
+        "$PREFIX/bin/ompi_info" --parsable | grep -q '^mca:btl:tcp:' && export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,tcp
   - {conda: true, run_env: {OMPI_CC: "${CC:-cc}", OMPI_CXX: "${CXX:-c++}"}}
 launcher: '"$PREFIX/bin/mpiexec" --allow-run-as-root'
 two_nodes: --host node1,node2 --map-by node:OVERSUBSCRIBE --mca plm_rsh_agent "$AGENT" --mca plm_ssh_agent "$AGENT"
@@ -111,6 +114,7 @@ known_bugs:
   - {cases: [op_order_of_addresses], reason: MPI_MIN and MPI_MAX take MPI_OFFSET as unsigned}
   - {cases: [op_order_of_unsigned], since: 4.1.2, fixed: 4.1.5, reason: MPI_MIN and MPI_MAX take MPI_UNSIGNED_LONG as signed}
   - {cases: [rma_operations], since: 5, reason: MPI_Accumulate with MPI_BAND gives wrong data}
+  - {cases: [gather, allgather], since: 5, multi_node: true, reason: coll/han misplaces data of a datatype with gaps}
   - {cases: [bcast], fixed: 4.1, reason: MPI_Bcast fails if the ranks' datatypes differ in size}
   - {cases: [types_external32], fixed: 4.1, reason: MPI_Pack_external gives wrong bytes for derived datatypes}
   - {cases: [alltoallw], fixed: 4.1.2, reason: MPI_Alltoallw in place corrupts the heap}

@@ -177,8 +177,9 @@ def _smoke(directory: str = '"$WORK/smoke"') -> str:
 
 
 def _smoke_tests(cell: Cell, recipe: Recipe, prelude: str) -> Iterator[Launch]:
+    ranks = max(3, environment.nodes(cell))
     commands = {
-        str(name): f"if {built}; then smoke {name} 3; else echo '{NOT_BUILT}'; fi"
+        str(name): f"if {built}; then smoke {name} {ranks}; else echo '{NOT_BUILT}'; fi"
         for name, built in recipe.bindings.items()
     }
     commands |= {DEVICE_BUFFERS: f"smoke {DEVICE_BUFFERS} 2"} if cell.platform.gpu and cell.cuda else {}

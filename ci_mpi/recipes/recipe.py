@@ -47,6 +47,7 @@ class KnownBug(Section, frozen=True, kw_only=True):
     reason: str
     since: str = "0"
     fixed: str | None = None
+    multi_node: bool = False  # only across nodes
 
 
 class Option(Section, frozen=True, kw_only=True):
@@ -56,6 +57,7 @@ class Option(Section, frozen=True, kw_only=True):
     before: str | None = None
     cuda: bool | None = None
     gpu: bool | None = None
+    multi_node: bool | None = None
     cuda_since: str | None = None
     uses: str | None = field(default=None, name="with")
     without: tuple[str, ...] = ()
@@ -102,6 +104,7 @@ class Option(Section, frozen=True, kw_only=True):
                 not self.cuda_since or bool(cuda_version and versions.at_least(cuda_version, self.cuda_since))
             )
             and self.gpu in (None, bool(cell.platform.gpu))
+            and self.multi_node in (None, cell.platform.nodes > 1)
             and (not self.uses or any(used.name == self.uses for used in cell.uses))
             and (not self.flag or given(self.flag))
             and not (self.no_flag and given(self.no_flag))

@@ -116,6 +116,7 @@ def settings_hash(cell: Cell) -> str:
         settings.append([cell.compiler])
     if platform.limits != Limits():
         settings.append([platform.limits])
+    settings += [["nodes", platform.nodes]] if platform.nodes > 1 else []
     settings += [] if cell.conformance else [["no conformance"]]
     return digest(msgspec.json.encode(settings).decode())[:16]
 

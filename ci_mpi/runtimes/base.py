@@ -34,6 +34,7 @@ class Mount:
 class Workspace:
     local: Path  # an existing directory, which is the build's own
     mounts: Mapping[str, Mount] = field(default_factory=dict)  # by a short name, such as deps/hwloc
+    nodes: int = 1  # of a Slurm job, which must all see it
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ class Session(ABC):
 
     def two_nodes(self) -> "AbstractContextManager[tuple[Session, Session]]":
         """Sessions on the hosts node1 and node2, which share this workspace and reach only each other."""
-        raise MachineryError("engine-failure", "the two-nodes check needs a Docker platform")
+        problem = "the two-nodes check needs a Docker platform. Under Slurm, use the platform's 'nodes'."
+        raise MachineryError("engine-failure", problem)
 
     def run(self, script: str, log: IO[bytes], timeout: float) -> Exit:
         deadline, written = time.monotonic() + timeout, 0

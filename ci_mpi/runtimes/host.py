@@ -25,6 +25,8 @@ _TETHER = """exec 7<&0 </dev/null
 (read -r _ <&7; kill -s KILL 0) >/dev/null 2>&1 &
 exec "$@" 7<&-
 """
+# The same variables as a session passes on, for a repro script that is run in a Slurm job.
+_JOB = "JOB=$(export -p | grep '^export SLURM' | grep -v '^export SLURM_JWT' || :)\n"
 
 
 def end_processes(workspace: Path) -> None:
@@ -116,9 +118,13 @@ class Host(Runtime):
             raise MachineryError("missing-tool", "tar is not on the PATH. Install it.")
 
     def open(self, workspace: Workspace) -> Session:
-        return HostSession(workspace, self.stop)
+        from ci_mpi.runtimes.allocation import AllocationSession
+
+        return (AllocationSession if workspace.nodes > 1 else HostSession)(workspace, self.stop)
 
     def standalone(self, mounts: Mapping[str, tuple[str, Mount]]) -> str:
         passed = "".join(f' {variable}="${variable}"' for variable in mounts)
         kept = "".join(f' ${{{name}+"{name}=${name}"}}' for name in KEPT)
-        return f'env -i{kept} WORK="$DIR/work"{passed} /bin/sh "$DIR/work/build.sh"\n'
+        return (
+            f'{_JOB}env -i{kept} CI_MPI_SLURM="$JOB" WORK="$DIR/work"{passed} /bin/sh "$DIR/work/build.sh"\n'
+        )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event, Thread
 from time import monotonic, sleep
+from typing import Protocol
 
 import msgspec
 
@@ -36,10 +37,18 @@ class Result:
     reused: bool = False
 
 
+class Followup(Protocol):
+    """Work on the installs of some cells, which builds those that it lacks. A struct, so it can be sent."""
+
+    @property
+    def cells(self) -> Sequence[Cell]: ...
+
+    def run(self, runner: "Runner") -> list[Result]:
+        """Returns what it had to build."""
+
+
 class Runner:
     """Inputs are fetched once for a runner, so all of its runs build the same bytes."""
-
-    builds_here = True  # so that its installs are kept on this machine
 
     def __init__(self, options: Options, observer: Observer | None = None) -> None:
         self.options = options
@@ -65,6 +74,10 @@ class Runner:
 
     def carry_out(self, everything: Sequence[Cell], options: Options) -> list[Result]:
         return LocalRun(self, everything, options).finish()
+
+    def follow_up(self, followups: Sequence[Followup]) -> list[Result]:
+        """Run each where cells are built."""
+        return [result for followup in followups for result in followup.run(self)]
 
     def fetch(self, cells: Sequence[Cell]) -> list[str]:
         """Get every input that the cells need. Returns what went wrong."""

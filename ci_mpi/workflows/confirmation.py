@@ -6,21 +6,18 @@ and gives the same verdict.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from itertools import product
 
 from msgspec.structs import replace
 
 from ci_mpi.comparison import rates
+from ci_mpi.comparison.old_programs import passes_on_both
 from ci_mpi.comparison.outcome import LOSSES, NO_GO, Change, Comparison, Pair
-from ci_mpi.execution.job import Job
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.results.record import Record
 from ci_mpi.results.validity import short_of
 from ci_mpi.scheduling.local import Result, Runner
-from ci_mpi.workflows.kept import kept_job
-from ci_mpi.workflows.old_programs import replay
-from ci_mpi.workflows.speed import Stopwatch
+from ci_mpi.workflows.followup import Baseline, CandidateFollowup
 
 
 @dataclass
@@ -31,7 +28,6 @@ class Confirmation:
     cell_of: Callable[[Pair, Record], Cell | None]  # None for a result that can't be made again
     _asked: set[tuple[str, str | None, int]] = field(default_factory=set)
     _timed: set[tuple[str, ...]] = field(default_factory=set)
-    _reinstalled: set[str] = field(default_factory=set)
     _replayed: set[tuple[str, ...]] = field(default_factory=set)
 
     def verdict(self) -> Comparison:
@@ -50,52 +46,57 @@ class Confirmation:
                     else:
                         fresh.add(cell.id)
             if cells:
-                self._run(list(cells.values()), fresh=frozenset(fresh), quotas=quotas)
-            elif not (self._replay(comparison) or self._measure_speed(comparison)):
+                policy = replace(self.runner.options.policy, fresh=frozenset(fresh), quotas=quotas)
+                self._take(self.runner.run(list(cells.values()), policy=policy))
+            elif not self._follow_up(comparison):
                 return comparison
 
-    def _run(self, cells: list[Cell], **wishes: Any) -> None:
-        for result in self.runner.run(cells, policy=replace(self.runner.options.policy, **wishes)):
+    def _take(self, results: list[Result]) -> None:
+        for result in results:
             before = self.results.get(result.record.id)
             if not (before and before.record.run == result.record.run):
                 self.results[result.record.id] = result
 
-    def _replay(self, comparison: Comparison) -> bool:
-        """Whether there were any old programs to try."""
-        before = len(self._replayed)
-        for pair in comparison.to_replay if self.runner.builds_here else ():
-            new, old = pair.candidate, pair.baseline
-            if not (new and old) or new.runtime == "ssh" or (new.run, old.run) in self._replayed:
-                continue
-            self._replayed.add((new.run, old.run))
-            if cell := self.cell_of(pair, new):
-                replay(pair, self.runner, partial(self._installed, cell))
-        return len(self._replayed) > before
+    def _follow_up(self, comparison: Comparison) -> bool:
+        """Whether there was any speed to measure, or any old programs to try."""
+        by_cell: dict[str, list[Pair]] = {}
+        for pair in dict.fromkeys([*comparison.speeds, *comparison.replayed]):
+            by_cell.setdefault(pair.axes.id, []).append(pair)
+        if not (
+            followups := [one for pairs in by_cell.values() if (one := self._followup(pairs, comparison))]
+        ):
+            return False
+        self._take(self.runner.follow_up(followups))
+        # Its own builds make new records, which must not ask for it again.
+        for followup in followups:
+            news = self._runs(followup.record)
+            olds = (run for baseline in followup.baselines for run in self._runs(baseline.record))
+            self._replayed.update(product(news, olds))
+        return True
 
-    def _installed(self, cell: Cell) -> tuple[Job, Record] | None:
-        """Its kept install and its result. One that was dropped is built again, once."""
-        if not (job := kept_job(self.runner, cell)) and cell.id not in self._reinstalled:
-            self._reinstalled.add(cell.id)
-            self._run([cell], installs=frozenset([cell.id]))
-            job = kept_job(self.runner, cell)
-        return (job, self.results[cell.id].record) if job else None
+    def _runs(self, record: Record) -> set[str]:
+        """Its own, and that of its cell's result now."""
+        return {record.run, self.results.get(record.id, Result(record)).record.run}
 
-    def _measure_speed(self, comparison: Comparison) -> bool:
-        """Whether there was any to measure. Installs are made pair by pair, since few may be kept."""
-        before = len(self._timed)
-        for pair, speed in comparison.speeds.items() if self.runner.builds_here else ():
-            records = [side.newest for side in (pair.old, pair.new) if side]
-            name = tuple(record.id for record in records)
-            if not speed.is_wanted or name in self._timed or records[0].runtime == "ssh":
-                continue
-            self._timed.add(name)
-            cells = [cell for record in records if (cell := self.cell_of(pair, record))]
-            if len(cells) == len(records):
-                stopwatch = Stopwatch(self.runner, speed.settings)
-                if lacking := [cell for cell in cells if not kept_job(self.runner, cell)]:
-                    self._run(lacking, installs=frozenset(cell.id for cell in lacking))
-                stopwatch.measure(cells, records)
-        return len(self._timed) > before
+    def _followup(self, pairs: list[Pair], comparison: Comparison) -> CandidateFollowup | None:
+        new = pairs[0].candidate
+        if not (new and new.runtime != "ssh" and (cell := self.cell_of(pairs[0], new))):
+            return None
+        olds = {pair: Baseline(pair.baseline) for pair in pairs if pair.baseline}
+        is_due = False
+        for pair, old in olds.items():
+            speed, name = comparison.speeds.get(pair), (new.id, old.record.id)
+            if speed and speed.is_wanted and name not in self._timed:
+                self._timed.add(name)
+                if other := self.cell_of(pair, old.record):
+                    old.timed, is_due = (other, speed.settings), True
+            if comparison.replayed.get(pair) is False and (new.run, old.record.run) not in self._replayed:
+                is_due = True
+        for pair, old in olds.items():
+            if is_due and pair in comparison.replayed:
+                tests = self.runner.options.store.tests(old.record)
+                old.replayed = {test for test in tests if passes_on_both(pair, test)}
+        return CandidateFollowup(cell, new, list(olds.values())) if is_due else None
 
     def _wanted(self, comparison: Comparison) -> Iterator[tuple[Cell, str | None, int]]:
         """Cells to build again, with no test, and tests that need more attempts."""

@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from ci_mpi.comparison.old_programs import passes_on_both
-from ci_mpi.comparison.outcome import Pair
 from ci_mpi.errors import MachineryError
 from ci_mpi.execution import cores
 from ci_mpi.execution.alternation import borrowed
@@ -18,14 +16,18 @@ from ci_mpi.results.store import Unreadable
 from ci_mpi.scheduling.local import Runner
 
 
-def replay(pair: Pair, runner: Runner, install: Callable[[], tuple[Job, Record] | None]) -> None:
+def replay(
+    old: Record,
+    new: Record,
+    wanted: set[str],
+    runner: Runner,
+    install: Callable[[], tuple[Job, Record] | None],
+) -> None:
     """Run them and store the outcome.
 
     `install` may rebuild the candidate, so it is called only if they can run.
     """
-    options, old, new = runner.options, pair.baseline, pair.candidate
-    store = options.store
-    assert old and new
+    options, store = runner.options, runner.options.store
     # Nothing is stored if the machinery fails, so the next command tries again.
     with suppress(MachineryError, OSError, Unreadable):
         programs, abi = old_programs.kept(store, old), store.part(new, Abi)
@@ -35,7 +37,6 @@ def replay(pair: Pair, runner: Runner, install: Callable[[], tuple[Job, Record] 
             if not (ready := install()):
                 return
             job, new = ready
-            wanted = {test for test in store.tests(old) if passes_on_both(pair, test)}
             budget = cores.Cores(
                 options.cache.scratch / "cores", options.jobs or cores.available(), runner.stop
             )

@@ -82,7 +82,7 @@ SAMPLES = {
     "speed": {"threshold": 3},
     "limits": {"processes": 3},
     **dict.fromkeys(["memory_mb", "processes", "file_mb"], 3),
-    **dict.fromkeys(["jobs", "days", "cache_gb", "threshold", "seconds"], 3),
+    **dict.fromkeys(["jobs", "nodes", "days", "cache_gb", "threshold", "seconds"], 3),
 }
 
 

@@ -44,7 +44,7 @@ rules:
     match: 'ci-mpi verify: the launcher hides Open MPI''s plug-ins'
   - class: launcher-error
     subject: placement
-    hint: The launcher ignored the second host. See the recipe's two_nodes options.
+    hint: The launcher left out a node. Under Slurm, build the MPI with Slurm support or launch with srun. For the check two-nodes, see the recipe's two_nodes options.
     match: 'ci-mpi smoke: wrong placement'
   - class: launcher-error
     subject: world size

@@ -40,8 +40,12 @@ smoke_launch() {
     echo "ci-mpi smoke: wrong world size: $finished of $ranks finished"
     exit 1
   fi
-  if [ "$binding" = two-nodes ] && [ "$(sed -n 's/.*is done on //p' output | sort -u | wc -l)" -ne 2 ]; then
-    echo "ci-mpi smoke: wrong placement: both ranks ran on one node"
+  nodes=${CI_MPI_NODES:-1}
+  [ "$binding" != two-nodes ] || nodes=2
+  [ "$nodes" -le "$ranks" ] || nodes=$ranks
+  # The Fortran programs name no host.
+  if [ "$nodes" != 1 ] && used=$(sed -n 's/.*is done on //p' output | sort -u | grep -c .) && [ "$used" -lt "$nodes" ]; then
+    echo "ci-mpi smoke: wrong placement: the ranks ran on $used of $nodes nodes"
     exit 1
   fi
   echo "ci-mpi smoke: passed $binding"

@@ -65,6 +65,7 @@ class Submitted:
 
 
 def submit(queue: Queue, directory: Path, tasks: Sequence[Task]) -> list[Submitted]:
+    """The tasks all need the same number of nodes."""
     directory.mkdir()
     paths = [directory / f"{index}.task" for index in range(len(tasks))]
     for task, path in zip(tasks, paths, strict=True):
@@ -77,5 +78,5 @@ def submit(queue: Queue, directory: Path, tasks: Sequence[Task]) -> list[Submitt
         f"exec {shlex.quote(sys.executable)} -m ci_mpi.scheduling.slurm.node "
         f'{shlex.quote(str(directory))}/"$SLURM_ARRAY_TASK_ID.task"\n'
     )
-    array = queue.submit(directory, len(tasks), script)
+    array = queue.submit(directory, len(tasks), tasks[0].nodes, script)
     return [Submitted(task, array, path) for task, path in zip(tasks, paths, strict=True)]

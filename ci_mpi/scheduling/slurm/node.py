@@ -1,6 +1,7 @@
 """The program that a Slurm job runs: `python -m ci_mpi.scheduling.slurm.node TASK_FILE`."""
 
 import os
+import pkgutil
 import re
 import signal
 import sys
@@ -102,6 +103,8 @@ def serve(path: Path) -> None:
         raise MachineryError("engine-failure", f"the node doesn't see the results directory {task.results}")
     env["CI_MPI_MACHINE"] = task.machine
     env["CI_MPI_SCRATCH"] = env.get("CI_MPI_SCRATCH") or env.get("SLURM_TMPDIR") or tempfile.gettempdir()
+    if task.nodes > 1:  # Each node runs programs from the build tree.
+        env["CI_MPI_SCRATCH"] = str(task.cache)
     node = Cache(task.cache)
     workdirs.sweep(node)
     with workdirs.claim(node, "slurm") as slot:
@@ -114,7 +117,10 @@ def serve(path: Path) -> None:
         runner.provisioner = _FixedSources(runner, task)
         kind = _OnlyReuse if task.only_reuse else PartialRun
         with suppress(Interrupted):
-            kind(runner, task.cells, task.dependencies, options).finish()
+            if task.followup:
+                msgspec.convert(task.followup[1], pkgutil.resolve_name(task.followup[0])).run(runner)
+            else:
+                kind(runner, task.cells, task.dependencies, options).finish()
         reporter.say(Event())
 
 

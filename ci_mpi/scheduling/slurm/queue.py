@@ -102,11 +102,12 @@ class Queue:
             raise MachineryError("engine-failure", "this cluster allows no job arrays: MaxArraySize is 0")
         return limit
 
-    def submit(self, directory: Path, count: int, script: str) -> str:
+    def submit(self, directory: Path, count: int, nodes: int, script: str) -> str:
         """Returns the array's job id. Task N writes its output to N.out."""
         # Later options win. A job that loses its node is an error, and not silently tried again.
         defaults = ["--job-name=ci-mpi", "--nodes=1", "--no-requeue"]
         fixed = [f"--array=0-{count - 1}{self._throttle}", f"--chdir={directory}", "--output=%a.out"]
+        fixed += [f"--nodes={nodes}"] if nodes > 1 else []
         said = _call("sbatch", *defaults, *self._cluster, *self._options, *fixed, "--parsable", script=script)
         if not (job := re.search(r"^(\d+)(;.*)?$", said, re.M)):
             raise MachineryError("engine-failure", f"sbatch gave no job id: {said.strip()[-500:]}")

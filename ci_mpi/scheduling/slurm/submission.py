@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from threading import Thread
 
+from msgspec.structs import replace
+
 from ci_mpi import disk
 from ci_mpi.errors import Interrupted, MachineryError
 from ci_mpi.execution.events import Observer
@@ -18,12 +20,12 @@ from ci_mpi.execution.job import gather
 from ci_mpi.execution.options import Options
 from ci_mpi.inputs.cache import digest
 from ci_mpi.matrix.cell import Cell, Package
-from ci_mpi.recipes.dependencies import dependency_cell
+from ci_mpi.recipes.dependencies import dependency_cell, with_dependencies
 from ci_mpi.recipes.environment import variable
 from ci_mpi.recipes.recipe import load
 from ci_mpi.results.record import Record, site_of, this_machine
 from ci_mpi.results.validity import Today, reusable, settings_hash, short_of
-from ci_mpi.scheduling.local import Result, Runner, quietly, sharing_builds, start_threads
+from ci_mpi.scheduling.local import Followup, Result, Runner, quietly, sharing_builds, start_threads
 from ci_mpi.scheduling.slurm import array as slurm_array
 from ci_mpi.scheduling.slurm.array import Submitted
 from ci_mpi.scheduling.slurm.queue import Queue, QueuedTask
@@ -34,8 +36,6 @@ _ORDINARY_WAITS = ("None", "Priority", "Resources", "JobArrayTaskLimit")
 
 
 class SlurmRunner(Runner):
-    builds_here = False
-
     def __init__(self, options: Options, observer: Observer | None, sbatch_options: list[str]) -> None:
         super().__init__(options, observer)
         self.queue = Queue(sbatch_options)
@@ -57,6 +57,13 @@ class SlurmRunner(Runner):
         self.wait([beside])
         results |= {result.record.id: result for result in outcome.result(0)}
         return [results[cell.id] for cell in everything]
+
+    def follow_up(self, followups: Sequence[Followup]) -> list[Result]:
+        """A job keeps no install, so each has a job that builds its cells again and then uses them."""
+        with self._directory() as directory:
+            submission = _Submission(self, (), directory, self.options)
+            submission.follow_up(followups)
+            return list(submission.finish().values())
 
     @contextmanager
     def _directory(self) -> Iterator[Path]:
@@ -155,17 +162,33 @@ class _Submission:
                 self._settle([cell], error)
             else:
                 (likely if self._likely_reused(cell) else fresh).append(cell)
-        tasks = [self._task(likely, only_reuse=True)] if likely else []
-        tasks += [self._task(group, only_reuse=False) for group in sharing_builds(fresh)]
-        try:
-            while tasks:
-                size, place = self.runner.queue.largest_array, self.directory / str(next(self.numbers))
-                self.running += slurm_array.submit(self.runner.queue, place, tasks[:size])
-                for cell in (cell for task in tasks[:size] for cell in task.cells):
-                    self.observer.phase(cell.id, "waiting")
-                del tasks[:size]
-        except MachineryError as error:
-            self._settle([cell for task in tasks for cell in task.cells], error)
+        groups = [(likely, True)] * bool(likely) + [(group, False) for group in sharing_builds(fresh)]
+        self._submit([self._task(group, self._dependencies(group), reuse) for group, reuse in groups])
+
+    def follow_up(self, followups: Sequence[Followup]) -> None:
+        tasks = []
+        for followup in followups:
+            if problems := self.runner.fetch(followup.cells):
+                self._unexamined(followup.cells, problems[0])
+                continue
+            kind, task = type(followup), self._task(with_dependencies(list(followup.cells)), (), False)
+            tasks.append(replace(task, followup=(f"{kind.__module__}:{kind.__name__}", followup)))
+        self._submit(tasks)
+
+    def _submit(self, tasks: Sequence[Task]) -> None:
+        queue = self.runner.queue
+        for nodes in sorted({task.nodes for task in tasks}):
+            alike = [task for task in tasks if task.nodes == nodes]
+            try:
+                while alike:
+                    size, place = queue.largest_array, self.directory / str(next(self.numbers))
+                    self.running += slurm_array.submit(queue, place, alike[:size])
+                    for cell in (cell for task in alike[:size] if not task.followup for cell in task.cells):
+                        self.observer.phase(cell.id, "waiting")
+                    del alike[:size]
+            except MachineryError as error:
+                for task in alike:
+                    self._give_up(task, error)
 
     def _likely_reused(self, cell: Cell) -> bool:
         """Only a node knows its compilers, and so a cell's key. One job looks over all such cells."""
@@ -182,13 +205,13 @@ class _Submission:
     def _dependencies(self, cells: Sequence[Cell]) -> tuple[Record, ...]:
         return tuple(self.results[need].record for need in {need for cell in cells for need in _needs(cell)})
 
-    def _task(self, cells: Sequence[Cell], *, only_reuse: bool) -> Task:
+    def _task(self, cells: Sequence[Cell], dependencies: tuple[Record, ...], only_reuse: bool) -> Task:
         options, fetched = self.options, self.runner.provisioner.source
         sources = {load(p.recipe).sources(p): fetched(p) for cell in cells for p in _built(cell)}
         plain = {name: value for name, value in vars(options).items() if isinstance(value, int | str)}
         return Task(
             cells=tuple(cells),
-            dependencies=self._dependencies(cells),
+            dependencies=dependencies,
             sources=tuple(sources.items()),
             only_reuse=only_reuse,
             results=options.store.root,
@@ -204,6 +227,19 @@ class _Submission:
         part = PartialRun(self.runner, cells, self._dependencies(cells), self.options)
         self.results |= {result.record.id: result for result in part.settle(error)}
 
+    def _left(self, task: Task) -> list[Cell]:
+        return [] if task.followup else [cell for cell in task.cells if cell.id not in self.results]
+
+    def _give_up(self, task: Task, error: MachineryError) -> None:
+        if task.followup:
+            self._unexamined(task.cells, str(error))
+        self._settle(self._left(task), error)
+
+    def _unexamined(self, cells: Sequence[Cell], why: str) -> None:
+        """A follow-up's cells have their results already, and the verdict tells what it didn't cover."""
+        names = " and ".join(cell.id for cell in cells if not cell.is_dependency)
+        self.observer.notice(f"The benchmarks or old programs of {names} didn't run: {why}")
+
     def _follow(self, listed: dict[tuple[str, str], QueuedTask]) -> None:
         held = [t for t in listed.values() if t.state == "PENDING" and t.reason not in _ORDINARY_WAITS]
         self._show({f"Slurm job {task.array}, which waits: {task.reason}" for task in held})
@@ -211,32 +247,34 @@ class _Submission:
             task = listed.get(job.key)
             if task and task.state == "PENDING":
                 continue
-            left = self._collect(job)  # after squeue, so that nothing comes between the two
+            self._collect(job)  # after squeue, so that nothing comes between the two
             if task and not task.ended:
                 continue
             self.running.remove(job)
             if job.task.only_reuse and job.done:
-                self.stale.update(cell.id for cell in left)
-                self.waiting += left
-            elif left:
-                self._settle(left, job.ending(task))
+                self.stale.update(cell.id for cell in self._left(job.task))
+                self.waiting += self._left(job.task)
+            elif self._left(job.task) or not job.done:
+                self._give_up(job.task, job.ending(task))
 
     def _do_without_slurm(self, error: MachineryError, for_good: bool) -> None:
         for job in list(self.running):
-            left = self._collect(job)
-            if for_good or not left:
+            self._collect(job)
+            if job.done and not self._left(job.task):
                 self.running.remove(job)
-                self._settle(left, error)
+            elif for_good:
+                self.running.remove(job)
+                self._give_up(job.task, error)
 
-    def _collect(self, job: Submitted) -> list[Cell]:
-        """Pass on what a job has said. Returns its cells that have no result yet."""
+    def _collect(self, job: Submitted) -> None:
+        """Pass on what a job has said."""
         for event in job.events():
-            if event.record and event.cell not in self.results:
+            before = self.results.get(event.cell)
+            if event.record and not (before and before.record.run >= event.record.run):
                 self.results[event.cell] = Result(event.record, event.reused)
                 self.observer.finished(event.record, event.reused)
             elif event.phase:
                 self.observer.phase(event.cell, event.phase)
-        return [cell for cell in job.task.cells if cell.id not in self.results]
 
     def _show(self, activities: set[str]) -> None:
         for name in activities - self.shown:

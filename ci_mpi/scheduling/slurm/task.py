@@ -1,6 +1,5 @@
 """What passes between the submitting process and a Slurm job: a task one way, and events the other."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import Future
 from pathlib import Path
@@ -12,6 +11,7 @@ from ci_mpi.execution.options import Options
 from ci_mpi.execution.records import stopped
 from ci_mpi.inputs.sources import Fetched
 from ci_mpi.matrix.cell import Cell, Source
+from ci_mpi.recipes.environment import nodes
 from ci_mpi.results.record import Record
 from ci_mpi.results.validity import Policy
 from ci_mpi.scheduling.local import LocalRun, Result, Runner
@@ -28,9 +28,15 @@ class Task(msgspec.Struct, frozen=True, kw_only=True):
     rules: tuple[Path, ...]
     policy: Policy
     settings: dict[str, Any]  # the other fields of Options
+    # In place of the cells' own runs, a Followup: its class, as `module:name`, and its fields.
+    followup: tuple[str, Any] | None = None
+
+    @property
+    def nodes(self) -> int:
+        return 1 if self.only_reuse else max(map(nodes, self.cells))
 
     def write(self, path: Path) -> None:
-        path.write_bytes(msgspec.json.encode(self, enc_hook=os.fspath))
+        path.write_bytes(msgspec.json.encode(self, enc_hook=str))
 
     @classmethod
     def read(cls, path: Path) -> "Task":

@@ -1,7 +1,7 @@
 """A run on Slurm gives what a local run gives."""
 
 import pytest
-from kit import CONFLICT, NO_HEADER, in_configure, until
+from kit import CONFLICT, NO_HEADER, UNDER_SRUN, in_configure, until
 
 
 def verdicts(done):
@@ -94,10 +94,7 @@ def test_srun_gets_the_jobs_variables_and_nothing_else_does(slurm, lab):
     lab.tinympi(
         "1",
         in_configure('[ -z "$SLURM_JOB_ID$SLURM_NODELIST" ] || exit 1'),
-        ("mpi.c", '"TINY_RANK"', '"SLURM_PROCID"'),
-        ("mpi.c", '"TINY_SIZE"', '"SLURM_NTASKS"'),
-        ("mpi.c", "#include <fcntl.h>", "#include <fcntl.h>\n#include <sys/stat.h>"),
-        ("mpi.c", "    if (!channels", "    mkfifo(name, 0600);\n    if (!channels"),
+        *UNDER_SRUN,
     )
     lab.tiny_matrix("1", platforms="{host: {launcher: srun --mpi=pmi2, run_env: {TINY_DIR: .}}}")
     assert lab("run", "--json", status=3).cell["status"] == "error"

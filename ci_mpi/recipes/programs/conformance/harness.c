@@ -35,6 +35,13 @@ static char arguments[300];
 static volatile int patience = 15; /* seconds that one call may wait */
 static jmp_buf leave;
 
+/* On NFS, appends from several nodes overwrite each other unless each holds a lock. */
+static void lock_journal(short type)
+{
+    struct flock whole = {.l_type = type};
+    fcntl(journal, F_SETLKW, &whole);
+}
+
 /* One write a line, so that the ranks' lines stay whole. A launcher may lose output when a rank dies. */
 static void say(const char *event, const char *format, ...)
 {
@@ -47,8 +54,10 @@ static void say(const char *event, const char *format, ...)
     for (used = 0; line[used]; used++)
         line[used] = line[used] == '\n' ? ' ' : line[used];
     line[used] = '\n';
+    lock_journal(F_WRLCK);
     if (write(journal, line, used + 1) < 0)
         _exit(3);
+    lock_journal(F_UNLCK);
 }
 
 static void report(const char *event, const char *text)

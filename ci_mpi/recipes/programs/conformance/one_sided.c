@@ -82,7 +82,8 @@ static void end_epoch(int how, int steps, int number)
     if (how == LOCK)
         OK(MPI_Win_unlock((rank + steps) % size, window));
     IF_PROVIDED(if (how == LOCK_ALL) OK(MPI_Win_unlock_all(window));)
-    if (how >= LOCK)
+    /* MPICH's ch4 counts posts from any rank, so one that comes early for the next group hangs it, but only by chance. */
+    if (how >= LOCK || (how == POST && !steps))
         meet();
 }
 
