@@ -61,6 +61,13 @@ def discard(path: Path) -> None:
             path.rename(doomed)
 
 
+def tar(mode: str, archive: Path, directory: Path) -> None:
+    """Pack or unpack a whole directory, with the times that make goes by."""
+    done = subprocess.run(["tar", mode, archive, "-C", directory, "."], capture_output=True, errors="replace")
+    if done.returncode:
+        raise MachineryError("engine-failure", f"tar failed on {directory}: {done.stderr[-500:].strip()}")
+
+
 def remove_stale_partials(directory: Path) -> None:
     """Clear what killed processes were staging. A live one keeps its partial's time fresh."""
     for partial in directory.glob(f"{PARTIAL}*"):

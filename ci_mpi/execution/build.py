@@ -83,8 +83,7 @@ class Builder:
                 for job in jobs:
                     if record := self._test(job, session, place.root, built):
                         is_wanted |= record.status == "failed" or (session.shares_files and record.is_real)
-                        if failure := shell.failure_of(record):
-                            shell.remember(place, job, failure)
+                        shell.remember(place, job, session, record)
                         yield record
                     else:
                         doubtful.append(job)

@@ -2,25 +2,32 @@
 
 import os
 import shlex
-from contextlib import closing
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Event
+from typing import IO
 
 import msgspec
 
 from ci_mpi import disk, sh
-from ci_mpi.errors import UsageError
+from ci_mpi.errors import MachineryError, UsageError
+from ci_mpi.execution import workdirs
 from ci_mpi.execution.job import Inputs, Job
 from ci_mpi.execution.workdirs import WorkDirectory
-from ci_mpi.inputs.cache import Cache, digest
+from ci_mpi.inputs.cache import Cache, digest, private
 from ci_mpi.matrix.cell import Platform
 from ci_mpi.recipes.environment import for_running
 from ci_mpi.recipes.steps import Test, Verify
 from ci_mpi.results.installs import KEPT_FAILURES, KeptTrees
 from ci_mpi.results.outcome import Outcome, TestResult
 from ci_mpi.results.record import Record
-from ci_mpi.runtimes.base import Workspace
+from ci_mpi.runtimes.base import Session, Workspace
 from ci_mpi.runtimes.choice import runtime_for
+
+_PACKED = "work.tar"  # in place of a tree that was on another machine
+_BUSY = "a build is using this cell's directory. Try again when it has ended."
 
 
 class _Scene(msgspec.Struct):
@@ -30,6 +37,7 @@ class _Scene(msgspec.Struct):
     prelude: str
     command: str = ""
     running: str = ""  # what defines `launch`
+    work: str = ""  # as its scripts saw it
 
 
 def _scene_name(cell_id: str) -> str:
@@ -41,15 +49,39 @@ def failure_of(record: Record) -> Outcome | None:
     return record.outcome if record.status == "failed" else next(iter(record.failed_tests), None)
 
 
-def remember(place: WorkDirectory, job: Job, outcome: Outcome) -> None:
+def remember(place: WorkDirectory, job: Job, session: Session, record: Record) -> None:
+    if not (outcome := failure_of(record)):
+        return
     steps = [step for step in job.plan.steps if step.phase == outcome.phase]
     name = outcome.step if isinstance(outcome, TestResult) else None
     step = next((step for step in steps if isinstance(step, Test) and step.name == name), steps[0])
     command = "\n".join(s.command for s in steps) if isinstance(step, Verify) else step.command
-    scene = _Scene(
-        place.root, job.runtime.platform, job.inputs, step.prelude, str(command), for_running(job.cell)
-    )
+    platform, running = job.runtime.platform, for_running(job.cell)
+    scene = _Scene(place.root, platform, job.inputs, step.prelude, str(command), running, session.work)
+    try:
+        if record.status == "failed":  # a known bug isn't worth sending a whole tree
+            session.pack(place.root / _PACKED)
+    except (MachineryError, OSError):  # The result stands without a shell.
+        return
     (place.root / _scene_name(job.cell.id)).write_bytes(msgspec.json.encode(scene, enc_hook=os.fspath))
+
+
+def send(cache: Cache, build_keys: Iterable[str], outbox: Path) -> None:
+    """Pack the failed trees of a Slurm job, whose scratch is about to be removed."""
+    for tree in filter(None, map(KeptTrees(cache).place, build_keys)):
+        if scenes := list(tree.glob("scene-*")):
+            with suppress(MachineryError, OSError), disk.staged(outbox / tree.name) as parcel:
+                parcel.mkdir()
+                for scene in scenes:
+                    shutil.copyfile(scene, parcel / scene.name)
+                disk.tar("cf", parcel / _PACKED, tree / "work")
+
+
+def receive(cache: Cache, outbox: Path) -> None:
+    trees = KeptTrees(cache)
+    for parcel in outbox.glob("[!.]*"):
+        with suppress(OSError), disk.scratch_beside(trees.failures / parcel.name) as near:
+            trees.keep(Path(shutil.move(parcel, near)), parcel.name)
 
 
 def _script(prelude: str, scene: _Scene, record: Record) -> str:
@@ -85,21 +117,56 @@ def enter(cache: Cache, record: Record) -> int:
             f"`ci-mpi run {cell_id}` builds it again."
         )
     scene = msgspec.json.decode(file.read_bytes(), type=_Scene, dec_hook=lambda _, text: Path(text))
-    if scene.platform.ssh:
-        raise UsageError(
-            f"nothing is left on an ssh target. Use `ci-mpi repro {cell_id}` to build there again."
-        )
     runtime = runtime_for(scene.platform, cache.root, Event())
     runtime.ready()
-    # Makefiles hold absolute paths, so the tree goes back to where it was built.
-    place = WorkDirectory(scene.directory)
-    if not (lock := disk.try_lock(place.lock)):
-        raise UsageError(f"a build is using the directory of {cell_id}. Try again when it has ended.")
-    with lock:
+    is_packed = (kept / _PACKED).exists()
+    with _room(cache, scene) if is_packed else _moved_back(trees, kept, scene) as work:
+        workspace = Workspace(work, dict(scene.inputs.mounts.values()), earlier=scene.work)
+        with closing(runtime.open(workspace)) as session:
+            if is_packed:
+                session.unpack(kept / _PACKED)
+            return session.interact(_script(scene.inputs.header(session) + scene.prelude, scene, record))
+
+
+@contextmanager
+def _moved_back(trees: KeptTrees, kept: Path, scene: _Scene) -> Iterator[Path]:
+    """Makefiles hold absolute paths, so the tree goes back to where it was built."""
+    with _lock(place := WorkDirectory(scene.directory)):
         place.clear()
         kept.rename(place.root)
         try:
-            with closing(runtime.open(Workspace(place.work, dict(scene.inputs.mounts.values())))) as session:
-                return session.interact(_script(scene.inputs.header(session) + scene.prelude, scene, record))
+            yield place.work
         finally:
-            trees.keep(place.root, record.build_key)
+            trees.keep(place.root, kept.name)
+
+
+@contextmanager
+def _room(cache: Cache, scene: _Scene) -> Iterator[Path]:
+    """An empty directory for a packed tree. A host build needs the path that it had on its Slurm node."""
+    if scene.platform.runtime != "host":
+        with workdirs.claim(cache, "shell") as place:
+            place.prepare(scene.platform.runtime)
+            yield place.work
+        return
+    of_job = WorkDirectory(scene.directory.parents[1])
+    try:
+        private(of_job.root.parents[1], "")
+    except UsageError:
+        problem = f"this tree works only in {of_job.root}, which you can't make on this machine."
+        raise UsageError(f"{problem} Use `ci-mpi repro`, or give jobs another CI_MPI_SCRATCH.") from None
+    with _lock(of_job):
+        # Not every shared file system shows a node's lock to this machine.
+        if (of_job.root / "host").exists():
+            raise UsageError(_BUSY)
+        of_job.clear()
+        try:
+            (work := WorkDirectory(scene.directory).work).mkdir(parents=True)
+            yield work
+        finally:
+            disk.remove(of_job.root)
+
+
+def _lock(place: WorkDirectory) -> IO[bytes]:
+    if not (lock := disk.try_lock(place.lock)):
+        raise UsageError(_BUSY)
+    return lock

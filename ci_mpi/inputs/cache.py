@@ -43,7 +43,7 @@ class Cache:
         chosen = os.environ.get("CI_MPI_SCRATCH")
         base = _plain(Path(chosen or self.root).expanduser().resolve())
         own = base / f"scratch-{digest(os.uname().nodename, str(os.getuid()))[:6]}"
-        return _private(own, "CI_MPI_SCRATCH" if chosen else "CI_MPI_CACHE")
+        return private(own, "CI_MPI_SCRATCH" if chosen else "CI_MPI_CACHE")
 
 
 def digest(*texts: str) -> str:
@@ -69,10 +69,10 @@ def _plain(path: Path) -> Path:
     if re.fullmatch(r"[\w./+-]+", str(path)):
         return path
     stand_in = Path(tempfile.gettempdir()).resolve() / f"ci-mpi-{os.getuid()}-{digest(str(path))[:8]}"
-    return _private(stand_in, "TMPDIR")
+    return private(stand_in, "TMPDIR")
 
 
-def _private(path: Path, variable: str) -> Path:
+def private(path: Path, variable: str) -> Path:
     """Make a directory that only this user can open. An error advises setting `variable`."""
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import Event
 from typing import IO, Literal
 
+from ci_mpi import disk
 from ci_mpi.errors import Interrupted, MachineryError
 from ci_mpi.matrix.cell import Platform
 
@@ -35,6 +36,7 @@ class Workspace:
     local: Path  # an existing directory, which is the build's own
     mounts: Mapping[str, Mount] = field(default_factory=dict)  # by a short name, such as deps/hwloc
     nodes: int = 1  # of a Slurm job, which must all see it
+    earlier: str = ""  # where an earlier session's scripts saw it, for a runtime that chooses the place
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,13 @@ class Session(ABC):
 
     def download(self, *patterns: str) -> None:  # noqa: B027
         """Bring files to the local workspace: `dir/` is a whole tree, others are names for `find -name`."""
+
+    def pack(self, archive: Path) -> None:  # noqa: B027
+        """Put the workspace in a tar file, if closing the session would lose it."""
+
+    def unpack(self, archive: Path) -> None:
+        """Fill the workspace from a tar file."""
+        disk.tar("xf", archive, self.workspace.local)
 
     def hit_limit(self) -> HitLimit | None:
         """What the kernel denied the script that has just failed."""

@@ -175,6 +175,17 @@ def test_a_dependency_is_used_at_the_path_where_it_was_built(sshd, lab):
     until(sshd.is_clean)
 
 
+def test_a_shell_opens_in_the_failed_tree_and_leaves_nothing(sshd, lab):
+    lab.tinympi("1", in_make(f"cat {lab.root}/mended"))
+    lab.tiny_matrix("1", platforms=THERE)
+    lab("run", status=1)
+    until(sshd.is_clean)
+    typed = f'again || touch {lab.root}/mended; again && echo "<$LOGIN_SECRET> $PWD"; exit 5\n'
+    assert f"<> {sshd.scratch}/" in lab("shell", "there/*", input=typed, status=5).out
+    assert (lab.root / "mended").exists()
+    until(sshd.is_clean)
+
+
 def test_only_files_that_changed_come_again(site_of):
     site = site_of("ssh")
     session = site.open()

@@ -36,8 +36,16 @@ _GREETING = b"ci-mpi: connected\n"  # what comes before it is the chatter of log
 _LOST = 255
 
 
-def _command(host: str) -> list[str]:
-    return ["ssh", *(f"-o{option}" for option in _OPTIONS), "--", host]
+def _command(host: str, *first: str) -> list[str]:
+    """Of two values for an option, ssh takes the first."""
+    return ["ssh", *(f"-o{option}" for option in (*first, *_OPTIONS)), "--", host]
+
+
+def on_terminal(host: str, path: str) -> "subprocess.Popen[bytes]":
+    """Run a script that is on the target, with the user's input and output."""
+    return subprocess.Popen(
+        [*_command(host, f"RequestTTY={'yes' if os.isatty(0) else 'no'}"), f"exec sh {path}"]
+    )
 
 
 def patience() -> float:

@@ -8,6 +8,7 @@ import posixpath
 import re
 import shlex
 import shutil
+import subprocess
 import tempfile
 import time
 import uuid
@@ -19,7 +20,7 @@ from threading import Event
 from typing import IO
 
 from ci_mpi import disk, sh
-from ci_mpi.errors import Interrupted, MachineryError, UsageError
+from ci_mpi.errors import Interrupted, MachineryError
 from ci_mpi.inputs.cache import digest
 from ci_mpi.runtimes.base import Exit, Mount, Runtime, Session, Stream, Workspace
 from ci_mpi.runtimes.ssh import connection, transfer
@@ -36,6 +37,10 @@ cd "${CI_MPI_SCRATCH:-/var/tmp}" && pwd -P
 
 def _preamble(directory: str) -> str:
     return sh.assignments({"D": directory}) + _FUNCTIONS
+
+
+def _period() -> int:
+    return max(1, math.ceil(connection.patience() * 0.3))
 
 
 class Ssh(Runtime):
@@ -119,7 +124,7 @@ class SshSession(Session):
     def __init__(self, runtime: Ssh, workspace: Workspace, stop: Event) -> None:
         super().__init__(workspace, stop)
         self._runtime, self._link = runtime, runtime.link
-        self._name = f"ci-mpi.{uuid.uuid4().hex[:12]}"
+        self._name = Path(workspace.earlier).parent.name or f"ci-mpi.{uuid.uuid4().hex[:12]}"
         self._directory = f"{runtime.base}/{self._name}"
         self.work = f"{self._directory}/work"
         self._places = {name: runtime.place(self._directory, name, m) for name, m in workspace.mounts.items()}
@@ -142,7 +147,7 @@ class SshSession(Session):
         self._held.enter_context(disk.lock(ledger / self._name, self.stop))
         self._held.callback(self._runtime.clear, self._name)
         # The session lapses after ten periods, well after we would have given it up.
-        script = f"begin_session {max(1, math.ceil(connection.patience() * 0.3))}\n"
+        script = f"begin_session {_period()}\n"
         for home in homes:
             script += f"erase {home}; mkdir -m 700 {home} && true >{home}/{self._name} || exit\n"
         self._link.call(_preamble(self._directory) + script)
@@ -195,7 +200,20 @@ class SshSession(Session):
         self._held.close()
 
     def interact(self, script: str) -> int:
-        raise UsageError("ci-mpi opens no shell on an ssh target. `ci-mpi repro` builds there again.")
+        run = f'cd "$D/work" && scrubbed ${{TERM+"TERM=$TERM"}} sh -c {shlex.quote(script)}'
+        self._call(sh.here_document('"$D/shell"', _preamble(self._directory) + run))
+        with connection.on_terminal(self._link.host, f"{self._directory}/shell") as process:
+            while True:
+                with suppress(subprocess.TimeoutExpired):
+                    return process.wait(_period())
+                self._call(":")  # or the session would lapse
+
+    def pack(self, archive: Path) -> None:
+        with disk.staged(archive) as partial, partial.open("wb") as file:
+            self._call('cd "$D/work" && tar cf - .', received=file)
+
+    def unpack(self, archive: Path) -> None:
+        self._call('cd "$D/work" && tar xof -', archive)
 
     def download(self, *patterns: str) -> None:
         """Fetches named files only if they are new or changed.

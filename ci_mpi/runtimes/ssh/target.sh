@@ -66,6 +66,10 @@ beat() {
   true >"$D/beat"
 }
 
+scrubbed() {
+  env -i "PATH=$PATH" "HOME=$HOME" ${USER+"USER=$USER"} ${LOGNAME+"LOGNAME=$LOGNAME"} "CI_MPI_WORKSPACE=$D/work" "$@"
+}
+
 # follow STEP TOKEN OFFSET. For each line of input, prints what is new in the log and then a mark.
 follow() {
   # The step's shell and its log's writer hold this FIFO. It closes even if they are killed.
@@ -101,8 +105,7 @@ step() {
   exec </dev/null >/dev/null 2>&1 6<&-
   {
     exec 9>&-
-    env -i "PATH=$PATH" "HOME=$HOME" ${USER+"USER=$USER"} ${LOGNAME+"LOGNAME=$LOGNAME"} \
-      "CI_MPI_WORKSPACE=$D/work" sh -c "$5" 2>&1
+    scrubbed sh -c "$5" 2>&1
     printf '%s=%04d' "$2" $?
   } | (ulimit -c 0; ulimit -f "$4"; exec cat -u >>"$1/log")
   true >"$1/gone"

@@ -15,7 +15,7 @@ from threading import Lock
 import msgspec
 
 from ci_mpi.errors import CiMpiError, Interrupted, MachineryError
-from ci_mpi.execution import cores, workdirs
+from ci_mpi.execution import cores, shell, workdirs
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.job import Job
 from ci_mpi.execution.options import Options
@@ -67,12 +67,15 @@ def _memory_kills() -> bool:
 class _Reporter(Observer):
     def __init__(self, events: Path) -> None:
         self._events, self._lock = events, Lock()
+        self.failed: set[str] = set()  # build keys
 
     def phase(self, cell_id: str, phase: str) -> None:
         if phase != "waiting":
             self.say(Event(cell_id, phase))
 
     def finished(self, record: Record, reused: bool) -> None:
+        if record.status == "failed" and record.build_key:
+            self.failed.add(record.build_key)
         self.say(Event(record.id, record=record, reused=reused))
 
     def say(self, event: Event) -> None:
@@ -121,6 +124,7 @@ def serve(path: Path) -> None:
                 msgspec.convert(task.followup[1], pkgutil.resolve_name(task.followup[0])).run(runner)
             else:
                 kind(runner, task.cells, task.dependencies, options).finish()
+        shell.send(cache, reporter.failed, path.with_suffix(".failed"))
         reporter.say(Event())
 
 

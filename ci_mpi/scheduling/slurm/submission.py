@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from ci_mpi import disk
 from ci_mpi.errors import Interrupted, MachineryError
+from ci_mpi.execution import shell
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.job import gather
 from ci_mpi.execution.options import Options
@@ -251,6 +252,7 @@ class _Submission:
             if task and not task.ended:
                 continue
             self.running.remove(job)
+            shell.receive(self.options.cache, job.path.with_suffix(".failed"))
             if job.task.only_reuse and job.done:
                 self.stale.update(cell.id for cell in self._left(job.task))
                 self.waiting += self._left(job.task)

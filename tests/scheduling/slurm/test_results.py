@@ -88,6 +88,10 @@ def test_a_release_is_judged_and_its_baseline_confirmed(slurm, lab):
     done = lab("release", "tiny@2", "--against", "tiny@1", "--json", "--slurm", status=1)
     assert done.kinds == ["regression"]
     assert [record["axes"]["version"] for record in lab.records()] == ["1", "2", "1"]
+    typed = 'again || sed -i "s/^long MPI_F/int MPI_F/" "$SRC/mpi.c"; again; exit\n'
+    for _ in "12":  # edits don't last
+        assert "conflicting types" in lab("shell", "*/tiny-2", input=typed, status=0).err
+    assert not list(lab.root.glob("local/*/slots/*[0-9]"))
 
 
 def test_srun_gets_the_jobs_variables_and_nothing_else_does(slurm, lab):
