@@ -5,7 +5,8 @@ set -eu
 cp -R "$(dirname "$0")/../tests/projects/tinympi" "$1"
 cd "$1"
 git init -q
-commit() { git add -A && git -c user.name=Example -c user.email=example@example.org commit -qm "$1"; }
+git config user.name Example && git config user.email example@example.org
+commit() { git add -A && git commit -qm "$1"; }
 commit "Release 1.0" && git tag v1.0
 for number in 1 2 3 4 5 6 7 8; do
   echo "$number" >>NEWS

@@ -16,8 +16,7 @@ def test_the_walkthrough(lab):
     lab.root /= "tiny"
     release, bisect, again = (shlex.split(line) for line in re.findall(r"^\$ ci-mpi (.*)", page, re.M))
     printed = lab(*release, status=1).out + lab(*bisect, status=0).out
-    name = "git config user.name Example && git config user.email example@example.org && "
-    subprocess.run(name + re.search(r"^\$ (git .*)", page, re.M)[1], shell=True, cwd=lab.root, check=True)
+    subprocess.run(re.search(r"^\$ (git .*)", page, re.M)[1], shell=True, cwd=lab.root, check=True)
     printed += lab(*again, status=0).out
     shown = [
         line for block in re.findall(r"```text\n(.*?)```", page, re.S)[1:] for line in block.splitlines()
