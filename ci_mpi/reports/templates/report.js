@@ -12,14 +12,19 @@ const findings = all("[data-cells]").map((card) => {
   return finding;
 });
 
-// A cell is found by its own row and by what its causes say, but not by the other cells that they name.
-function says(cell, word) {
-  cell.text ??= cell.row.textContent.toLowerCase();
-  return cell.text.includes(word) || cell.causes.some((cause) => {
-    cause.text ??= all(":scope > summary, dd:not(.names), pre:not(.commands)", cause.card)
-      .map((part) => part.textContent).join("\n").toLowerCase();
-    return cause.text.includes(word);
-  });
+// A cause is found by what it says, but not by the cells that it names.
+function causeSays(cause, word) {
+  cause.text ??= all(":scope > summary, dd:not(.names), pre:not(.commands)", cause.card)
+    .map((part) => part.textContent).join("\n").toLowerCase();
+  return cause.text.includes(word);
+}
+
+// Whether a cell has all the words. Those that one of its causes has also narrow down the causes shown.
+function matches(cell, words) {
+  if (words.length) cell.text ??= cell.row.textContent.toLowerCase();
+  const inCause = words.filter((word) => cell.causes.some((cause) => causeSays(cause, word)));
+  cell.narrowing = inCause.filter((word) => !cell.row.id.toLowerCase().includes(word));
+  return words.every((word) => inCause.includes(word) || cell.text.includes(word));
 }
 
 // The address holds the filters, so that a link, a reload and Back all show the same.
@@ -40,13 +45,14 @@ function apply() {
     row.hidden = !(
       (!kinds.length || kinds.includes(row.dataset.kind)) &&
       axes.every((select) => row.dataset[select.name] === select.value) &&
-      words.every((word) => says(cell, word))
+      matches(cell, words)
     );
     shown += !row.hidden;
   }
   for (const link of all("a.tile, .names a")) link.classList.toggle("dimmed", target(link.hash).hidden);
-  for (const { card, cells, commands, own } of findings) {
-    const first = cells.find((cell) => !cell.row.hidden);
+  for (const finding of findings) {
+    const { card, cells, commands, own } = finding;
+    const first = cells.find((cell) => !cell.row.hidden && cell.narrowing.every((word) => causeSays(finding, word)));
     card.hidden = !first && cells.length > 0;
     if (!(first && commands)) continue;
     commands.textContent = first === cells[0] ? own : first.row.querySelector(".commands")?.textContent ?? "";

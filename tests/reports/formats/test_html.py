@@ -151,9 +151,12 @@ def test_log_text_stays_text(opened: Opener, tmp_path: Path, comparison: bool) -
 def test_the_first_screen_and_the_mails_subject_name_every_kind_of_cause(opened, tmp_path):
     report = samples.release(tmp_path)
     broken, lost = report.comparison.changes
-    changes = (*(dataclasses.replace(broken, test=f"test {n}") for n in range(8)), lost)
+    changes = (*(dataclasses.replace(broken, test=f"test-{n}") for n in range(8)), lost)
     report = dataclasses.replace(report, comparison=dataclasses.replace(report.comparison, changes=changes))
-    assert opened(report).locator("#causes .badge").all_inner_texts()[:2] == ["regression", "feature-lost"]
+    page = opened(report)
+    page.fill("input", "test-3")
+    assert page.locator(".finding:visible").count() == 1  # though its cell has seven more
+    assert page.locator("#causes .badge").all_inner_texts()[:2] == ["regression", "feature-lost"]
     assert "; also feature-lost" in mail(report).partition("\n")[0]
 
 
