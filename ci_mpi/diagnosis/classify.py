@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ci_mpi.diagnosis import rulebook
 from ci_mpi.diagnosis.evidence import gather
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.diagnosis.hints import Situation, hint_for, workarounds
+from ci_mpi.diagnosis.hints import Complaint, Situation, hint_for, workarounds
 from ci_mpi.diagnosis.lines import printable
 from ci_mpi.diagnosis.passing_log import PassingLog
 from ci_mpi.diagnosis.probes import cmake_probe, configure_probe
@@ -111,7 +111,7 @@ def stated(
         cause=cause,
         subject=subject,
         signature=signature(cause, subject or ""),
-        hint=hint_for(book, cause, Situation(mpi), text, {"subject": subject or ""}),
+        hint=hint_for(book, cause, Situation(mpi), Complaint(text, {"subject": subject or ""})),
         text=printable(text)[:TEXT_LIMIT],
         machinery=book.classes[cause].machinery,
     )

@@ -10,7 +10,7 @@ from typing import IO
 from ci_mpi.diagnosis.lines import LogLine
 from ci_mpi.diagnosis.matching import RuleMatch, plays, rule_matches
 from ci_mpi.diagnosis.passing_log import PassingLog
-from ci_mpi.diagnosis.reading import Reader
+from ci_mpi.diagnosis.reading import TAIL, Reader
 from ci_mpi.diagnosis.rulebook import UNKNOWN, Role, Rulebook
 
 _NEAR = 15  # lines between a suspect and the trailer that convicts it
@@ -29,6 +29,9 @@ class Evidence:
     causes: list[RuleMatch] = dataclasses.field(default_factory=list)
     trailers: list[RuleMatch] = dataclasses.field(default_factory=list)
     tail: list[LogLine] = dataclasses.field(default_factory=list)
+    weighed: collections.deque[int] = dataclasses.field(  # the last lines that a rule has weighed
+        default_factory=lambda: collections.deque(maxlen=TAIL)
+    )
     _confirmed: int = 0  # this many of the causes have a trailer after them
     _tests_began: int = 0
     _seen: collections.Counter[Role] = dataclasses.field(default_factory=collections.Counter)
@@ -57,6 +60,7 @@ class Evidence:
     def add(self, found: RuleMatch) -> None:
         role = found.rule.role
         self._seen[role] += 1
+        self.weighed.append(found.line.number)
         if found.rule.wraps:
             self._convict(found.line.number - _NEAR)
         if role in ("cause", "fatal", "box") or (role == "suspect" and self._announced(found)):

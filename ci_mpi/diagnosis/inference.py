@@ -15,9 +15,14 @@ from ci_mpi.diagnosis.rulebook import Rulebook
 
 _COMPLAINT = re.compile(
     r"(?i)(?<![\w/.=-])(error|fatal|fail(ed|ure|s)?|cannot|can't|could ?n[o']t|unable|invalid|bad"
-    r"|no such|not found|unexpected)(?![\w/=-]|\.\w)"
+    r"|no such|not found|unexpected|aborting)(?![\w/=-]|\.\w)"
 )
-_HARMLESS = re.compile(r"(?i)warn|ignor|no errors?|\b0 (errors?|fail)|error *[:=]? *[-\d]+\.\d")
+_HARMLESS = re.compile(
+    r"(?i)warn|ignor|no errors?|\b0 (errors?|fail)|error *[:=]? *[-\d]+\.\d"
+    # It says how it goes on.
+    r"|[,;.:-] +(so |will )?(using|use the|skip|disabl|fall(ing)? back|assuming|continuing|building without)"
+    r"|\b(not be built|be (skipped|disabled))\b"
+)
 _RULED = re.compile(r"\s*[-=]{40,}\s*")
 _LEAD_IN = 8
 
@@ -29,10 +34,11 @@ def complains(line: LogLine) -> bool:
 def inferred_class(book: Rulebook, found: RuleMatch) -> tuple[str, dict[str, str]] | None:
     """The class and groups of the first `wording` rule that fits the whole message."""
     text = fold_quotes(" ".join(word for line in _message(found) for word in line.text.split()))
-    for rule in book.rules:
-        if rule.role == "wording" and patterns.search(rule.within, text):
+    before = fold_quotes("\n".join(line.text for line in found.before))
+    for rule in (rule for rule in book.rules if rule.role == "wording"):
+        if patterns.search(rule.within, text) and (above := patterns.search(rule.preceded_by, before)):
             for match in filter(None, (patterns.search(pattern, text) for pattern in rule.match)):
-                return rule.cause, match.groups
+                return rule.cause, above.groups | match.groups
     return None
 
 
@@ -64,7 +70,7 @@ def reason_before(book: Rulebook, lines: list[LogLine]) -> LogLine | None:
             break
         if _COMPLAINT.search(line.text):
             first, quiet = line, 0
-        elif line.text.strip() and not _RULED.fullmatch(line.text):
+        elif not (_goes_on(line) or _RULED.fullmatch(line.text)):
             quiet += 1
     return first
 

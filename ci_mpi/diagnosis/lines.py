@@ -19,6 +19,8 @@ _PREFIX = re.compile(
       | \#\d+\ \d+\.\d+\  | \[\ *\d+s\]\                        # BuildKit, Open Build Service
       | \ {0,3}\d{1,6}s\  | DEBUG(?::|\ util\.py:\d+:\ )\       # autopkgtest, mock
       | \#\#\[error\] | \[\d+,\d+\]<std(?:out|err)>:\ ?         # GitHub Actions, mpirun --tag-output
+      | \ {0,4}\d{1,5}:(?:\ |$) | :info:[a-z]+\                 # ctest -V, srun --label, MacPorts
+      | cargo:warning= | warning:\ [\w-]+@[\d.]+:\              # a compiler's lines under Cargo
       | \ {0,6}\d{1,7}\t                                        # cat -n
       | \ {0,3}>+\ ?                                            # mail quoting
       | \ {0,8}\d{1,7}\ {4}(?=\ *[^\ |\d])                      # Spack's line numbers
@@ -54,6 +56,12 @@ def read_lines(data: bytes, first: int) -> list[LogLine]:
     """The messages in colourless `data`, whose first line has the number `first`."""
     physical = data.decode(errors="replace").removesuffix("\n").split("\n") if data else []
     return [LogLine(number, text) for number, raw in enumerate(physical, first) for text in _messages(raw)]
+
+
+def without_margin(lines: list[LogLine]) -> list[LogLine]:
+    """A pasted log is often indented as a whole."""
+    margin = min((len(text) - len(text.lstrip(" ")) for _, text in lines if text.strip()), default=0)
+    return [LogLine(number, text[margin:]) for number, text in lines]
 
 
 def _messages(raw: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 
-from ci_mpi.diagnosis.lines import OVERLAP, LogLine, read_lines, without_colour
+from ci_mpi.diagnosis.lines import OVERLAP, LogLine, read_lines, without_colour, without_margin
 
 BLOCK = 1 << 16
 BEFORE, AFTER, TAIL = 14, 30, 40  # lines of context
@@ -52,7 +52,7 @@ class Reader:
         for block, following in itertools.pairwise(itertools.chain(self._blocks(), [b""])):
             if not previous and not following:
                 # Short enough to have come by mail, whose wrapping hides messages from the sieve.
-                lines = read_lines(block, self._number)
+                lines = without_margin(read_lines(block, self._number))
                 self.tail = lines[-TAIL:]
                 yield Passage(lines, range(len(lines)), maybe_wrapped=True)
                 return

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from ci_mpi.diagnosis.evidence import Evidence
 from ci_mpi.diagnosis.failure import Failure
-from ci_mpi.diagnosis.hints import Situation, hint_for
+from ci_mpi.diagnosis.hints import Complaint, Situation, hint_for
 from ci_mpi.diagnosis.inference import inferred_class, likely_lines, reason_before
 from ci_mpi.diagnosis.lines import LogLine
 from ci_mpi.diagnosis.matching import RuleMatch, plays
@@ -32,6 +32,7 @@ _ABSENCE = (
 # After another error, these are what a failed job didn't make, or the other ranks going down with the first.
 _EFFECTS = ("make-no-rule", "missing-input", "test-failure", "runtime-crash", "mpi-init-failure")
 
+_FAILED_IN = re.compile(r"(?m)^(g?make\[\d+\]): \*\*\* .*\n\1: Leaving directory .(.*).$")
 _COMPLAINT = re.compile(r"(?i)\b(error|fatal|fail\w*|cannot|can't|unable|invalid|bad|no such|not found)\b")
 
 
@@ -55,11 +56,9 @@ class CauseFinder:
         # A bare "it failed" yields to any line that says how. An error at a place in the source doesn't.
         causes = [f for f in evidence.causes if f.cause != UNKNOWN or "file" in f.groups] or evidence.causes
         if not causes:
-            return (
-                self._unexplained(evidence)
-                if failed or evidence.trailers or self._ends_badly(evidence)
-                else None
-            )
+            if failed or evidence.trailers or self._ends_badly(evidence):
+                return self._unexplained(evidence)
+            return self._last_words(evidence) if self.infer else None
         first = causes[0]
         root = self._failure(first)
         if first.cause == "test-failure":  # A test's own output follows the word that it failed.
@@ -128,6 +127,16 @@ class CauseFinder:
             excerpt=_excerpt(lines[max(0, lines.index(best) - 6) :][:20] if news else evidence.tail),
         )
 
+    def _last_words(self, evidence: Evidence) -> Failure | None:
+        """Nothing says that it failed, but it stops on a complaint whose words name a kind of fault."""
+        line = reason_before(self.book, evidence.tail)
+        if line is None or line.number in evidence.weighed or (self.passing and self.passing.has(line)):
+            return None
+        if plays(self.book, "finished", [each for each in evidence.tail if each.text.strip()][-1]):
+            return None
+        failure = self._failure(RuleMatch(Rule(match=()), UNKNOWN, line, line.text, {}, evidence.tail))
+        return None if failure.cause == UNKNOWN else failure
+
     def _first_news(self, trailer: RuleMatch | None, evidence: Evidence) -> LogLine | None:
         if not self.passing:
             return None
@@ -165,8 +174,7 @@ class CauseFinder:
         subject = named.get("subject") or found.subject
         line = (found.rule.summary and reason_before(self.book, found.before)) or found.shown
         other = self._place(groups.get("other_file"), groups.get("other_line"))
-        values = {**groups, "subject": subject or ""}
-        hint = hint_for(self.book, cause, self.where, found.line.text, values, found.rule.hint)
+        hint = hint_for(self.book, cause, self.where, self._complaint(found, line, subject), found.rule.hint)
         if found.cause != "missing-libm" and "library" in groups:
             hint = f"{found.subject} belongs to -l{groups['library']}. {hint}"
         if other and re.search(
@@ -186,6 +194,16 @@ class CauseFinder:
                 [*found.before[-max(6, found.line.number - line.number) :], found.line, *found.after[:8]]
             ),
             machinery=kind.machinery and cause == found.cause and not found.rule.own_fault,
+        )
+
+    def _complaint(self, found: RuleMatch, shown: LogLine, subject: str | None) -> Complaint:
+        directory = _FAILED_IN.search("\n".join(line.text for line in found.after))
+        return Complaint(
+            text="\n".join(dict.fromkeys((found.line.text, shown.text))),
+            values={**found.groups, "subject": subject or ""},
+            # Commands name many things that aren't at fault.
+            near="\n".join(line.text for line in found.nearby if not plays(self.book, "progress", line)),
+            place=posixpath.join(directory[2] if directory else "", found.groups.get("file", "")),
         )
 
     def _place(self, file: str | None, line: str | None) -> str | None:

@@ -39,14 +39,18 @@ class Remedy(Section, frozen=True, kw_only=True):
     likely: bool = False  # it usually works, so a cell's hint gives its matrix line
 
 
-class Case(Section, frozen=True, kw_only=True):
-    """A hint for some failures of a class. Each pattern that is given must match."""
+class Hint(Section, frozen=True, kw_only=True):
+    """Advice for some failures, in place of their class's. Each pattern that is given must match."""
 
+    classes: tuple[str, ...] = msgspec.field(name="for")
     hint: str
     subject: str = ""
     text: str = ""
+    near: str = ""  # the lines around it, since a box or an error stack gives its reason further on
+    place: str = ""  # make's directory and the source file, joined
     phase: str = ""
     mpi: tuple[str, ...] = ()
+    adds: bool = False  # it follows the other hint, and doesn't replace it
 
 
 class SystemPackage(Section, frozen=True, kw_only=True):
@@ -64,7 +68,6 @@ class FailureClass(Section, frozen=True, kw_only=True):
 
     meaning: str
     hint: str
-    cases: tuple[Case, ...] = ()
     lacks: Literal["headers", "libraries", "tools"] | None = None  # what kind of thing its subject is
     mpi_hints: dict[str, str] = {}
     machinery: bool = False
@@ -103,6 +106,7 @@ class _RuleFile(Section, frozen=True, kw_only=True):
     libraries: tuple[KnownLibrary, ...] = ()
     packages: tuple[SystemPackage, ...] = ()
     rules: tuple[Rule, ...] = ()
+    hints: tuple[Hint, ...] = ()
 
 
 class Rulebook:
@@ -116,6 +120,7 @@ class Rulebook:
         self.libraries = [_plain(library, terms) for file in theirs + ours for library in file.libraries]
         self.packages = [package for file in theirs + ours for package in file.packages]
         self.rules = [_plain(rule, terms) for file in theirs + ours for rule in file.rules]
+        self.hints = [_plain(hint, terms) for file in theirs + ours for hint in file.hints]
         # Compiling our own patterns up front would double the start-up time, so a test does that.
         for file in theirs:
             self._check(file, terms)
@@ -140,8 +145,10 @@ class Rulebook:
             self._check_entry(library, (library.cause,), (library.symbols,))
         for remedy in (remedy for kind in file.classes.values() for remedy in kind.remedies):
             self._check_entry(remedy, (), (remedy.subject,))
-        for case in (case for kind in file.classes.values() for case in kind.cases):
-            self._check_entry(case, (), (case.subject, case.text, case.phase))
+        for hint in _plain(file.hints, terms):
+            self._check_entry(
+                hint, hint.classes, (hint.subject, hint.text, hint.near, hint.place, hint.phase)
+            )
         for package in file.packages:
             self._check_entry(package, (), (package.headers, package.libraries, package.tools))
 

@@ -1,5 +1,7 @@
 """Kinds of message met in bug reports, composed here for tools that a test can't install."""
 
+import textwrap
+
 import pytest
 
 STOP = "\nmake: *** [Makefile:9: ring] Error 1\n"
@@ -71,6 +73,14 @@ NO_ENDPOINT = f"{BOX}PSM2 was unable to open an endpoint.\n\n  Error: no port\n{
         ("PermissionError: [Errno 1] Operation not permitted", "permission-denied"),
         ("libtool:   error: ring is beyond repair", "libtool-archive"),
         ("FailedDownloadError: no ring.tar.gz", "download-failure"),
+        ("[mpiexec@n1] start (a.c:3): assert (ranks) failed\nSegmentation fault", "launcher-error"),
+        ("mpiexec_n1 (mpiexec 3): no answer from the ring", "launcher-error"),
+        ("7: There are not enough slots available", "launcher-error"),
+        (":info:build a.c:3:4: error: 'n' undeclared", "undeclared-identifier"),
+        ("No match for argument: ring-devel", "missing-dependency"),
+        ("a.c:3 UCX  ERROR ibv_query_device(ring0) returned 28: No space left on device", "transport-error"),
+        ("warning: ring-sys@1.0: a.c:1:9: fatal error: ring.h: No such file or directory", "missing-header"),
+        ("KeyError: 'laps'", "runtime-crash"),
         ("error: Step 3.0 exceeded memory limit (9 > 8), being killed", "out-of-memory"),
     ],
 )
@@ -117,3 +127,38 @@ def test_alarming_words_in_a_pass(classify, log):
 @pytest.mark.parametrize("log", ["ring: checksum failed for block 3", "1 out of 2 hunks FAILED"])
 def test_a_releases_own_checksums_and_patches_are_not_the_machines_fault(classify, log):
     assert not classify(log + STOP).machinery
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("RING_HOME is not set, aborting", "missing-dependency"),
+        ("Failed to locate the library ring", "library-not-found"),
+        ("Unable to link a ring program", "compiler-broken"),
+    ],
+)
+def test_last_words_count_unless_the_log_goes_on_or_passed_with_them(classify, tmp_path, words, cause):
+    log = f"Building ring\n{words}\n"
+    assert (classify(log).cause, classify(log).line) == (cause, 2)
+    assert classify(log + "  CC       ring.o\n") is None
+    assert classify(log, infer=False) is None
+    (tmp_path / "good.log").write_text(log)
+    assert classify(log, against=tmp_path / "good.log") is None
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The laps cannot be told apart",
+        "Could not find doxygen, skipping the manual",
+        "ring not found. Falling back to the bundled copy",
+        "sphinx was not found, so the manual will not be built",
+    ],
+)
+def test_last_words_that_name_no_fault_or_a_way_on_are_no_failure(classify, words):
+    assert classify(f"Building ring\n{words}\n") is None
+
+
+def test_a_box_that_was_indented_as_a_whole(classify):
+    box = f"{BOX}The ring has no host for its daemon.\nPlease correct this and try again.\n{BOX}"
+    assert classify(textwrap.indent(box, "    ")).cause == classify(box).cause == "launcher-error"

@@ -26,8 +26,9 @@ def test_built_in_rules_compile_and_name_real_classes():
             )
     for library in book.libraries:
         patterns.check(library.symbols)
-    for case in (case for kind in book.classes.values() for case in kind.cases):
-        patterns.check(f"{case.subject}|{case.text}|{case.phase}")
+    for hint in book.hints:
+        assert set(hint.classes) <= book.classes.keys()
+        patterns.check(f"{hint.subject}|{hint.text}|{hint.near}|{hint.place}|{hint.phase}")
 
 
 def test_the_docs_list_every_class():

@@ -48,6 +48,10 @@ rules:
     match:
       - 'unable to open \S+ .*undefined symbol: (?P<subject>\w+)'
 
+  - class: transport-error  # a network adapter's errno, such as "No space left on device", is about no disk
+    role: suspect
+    explains: [runtime-crash]
+    match: 'UCX +ERROR +(?P<message>ibv_.*No space left)'
   - class: transport-error  # called a warning, but the run then hangs or fails
     role: suspect
     match: '^WARNING: Open MPI failed to TCP connect to a peer'

@@ -33,6 +33,7 @@ rules:
       - '(?:^|<<driver>>: )(?:error|Error): (?:unrecognized|unknown|unsupported|invalid|Unknown) (?:command[- ]line option|argument|option|warning option|debug output level):? (?:-- )?''(?P<subject>-[^'']*)'''
       - '<<driver>>: (?:fatal )?(?:error: )?(?:unrecognized|unknown|unsupported|invalid) (?:linker )?(?:option|argument)(?: to|:| in option| --)? ''?(?P<subject>-[^\s'']*)'
       - '[Ee]rror: unrecognized command[- ]line option ''(?P<subject>-[^'']*)'''
+      - 'Unknown command line argument ''(?P<subject>-[^'']*)'''
       - 'error: bad value \(?''?(?P<subject>[^'') ]*)''?\)? for ''?-m'
       - '(?:^|<<driver>>: )error: (?:unknown (?:target CPU|target triple|value|FP unit)|invalid (?:integral )?value|unsupported argument|invalid linker name in argument|the clang compiler does not support|invalid arch name) ''(?P<subject>[^'']*)'''
       - 'error: (?:command[- ]line option|argument unused during compilation:|optimization flag) ''(?P<subject>-[^'']*)'''
@@ -55,6 +56,7 @@ rules:
       - '<<driver>>: (?:fatal )?error(?: #\d+)?: (?:no such file or directory|[Ff]ile not found): +''(?P<subject>[^'']+)'''
       - '<<driver>>: error: file ''(?P<subject>[^'']+)'' not found'
       - '<<driver>>: (?:[Ff]atal )?(?:[Ee]rror: )?(?P<subject>[^\s:]+): (?:No such file or directory|linker input file not found)'
+      - '<<driver>>: (?:fatal )?error: no input files'
       - 'f951: (?:Fatal )?Error: Cannot open file ''(?P<subject>[^'']+)'''
       - 'ERROR in command line.*(?:No valid filenames|does not exist)'
   - class: compiler-broken

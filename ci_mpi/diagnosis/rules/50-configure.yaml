@@ -1,6 +1,6 @@
 terms:
   under-petsc-banner: 'UNABLE to CONFIGURE with GIVEN OPTIONS.*\n.*\z'
-  configure-error: '\bconfigure(?::\d+)?: error:'
+  configure-error: 'configure(?::\d+)?: error:'
   tool: 'flex|lex|bison|yacc|perl|python[\d.]*|m4|pkg-config|g?make|g?awk|patch|pandoc|sphinx|doxygen|autoconf|automake|libtool(?:ize)?|javac|cython|cmake|ninja|meson|bash|git|curl|wget|swig|gperf|makeinfo'
   lacking: >-
     (?i:not (?:be )?(?:found|available|installed|present|usable|functional|located|detected)|(?:can ?not|can't|could ?not|couldn't|unable to|failed to|did not|didn't) (?:find|locate|link|detect|be built)|\bno .*(?:found|available)|\bno (?:usable|suitable|working|acceptable)|missing|requested|requires?|does not (?:exist|meet)|required|\bneed|too old|not met|please (?:install|upgrade)|library.* does not work|not compatible with \S+ versions?|unavailable|or (?:newer|later|higher|greater|above)|at least)
@@ -55,7 +55,7 @@ rules:
     read_after: ['\A.*error: (?P<detail>.*)']
     match:
       - '\b(?P<subject>nvcc|cuda\w*\.h)\b'
-      - '(?i)(?:\bcuda|libcuda|nvml).*<<lacking>>|<<lacking>>.*(?:\bcuda|libcuda|nvml)|(?:retrieving|embedded) cuda'
+      - '(?i)(?:\bcuda|libcuda|nvml).*<<lacking>>|<<lacking>>.*(?:\bcuda|libcuda|nvml)|(?:retrieving|embedded|linked with) cuda'
   - class: missing-tool
     within: <<configure-error>>
     match:
@@ -87,7 +87,7 @@ rules:
   - class: missing-dependency
     within: <<configure-error>>
     match: '(?i)Can ?not continue|Abort|error: *$'
-    preceded_by: 'WARNING: (?P<message>.*<<lacking>>.*)(?:\n(?:configure: WARNING|[^c]).*){0,8}\z'
+    preceded_by: '(?P<at>WARNING: (?P<message>.*<<lacking>>.*))(?:\n(?:configure: WARNING|[^c]).*){0,8}\z'
   - within: <<configure-error>>  # 80-wording.yaml reads the warnings
     match: 'error:(?P<message>(?i:\W*(?:can ?not continue|abort|please (?:correct|fix|check|see)|see above).*| *$))'
     preceded_by: '(?P<at>configure: WARNING: .*\w.*)(?:\nconfigure: WARNING.*){0,12}\z'
@@ -134,6 +134,11 @@ rules:
   - class: missing-dependency
     role: suspect
     match: '^Could NOT find (?P<subject>[\w+-]+)'
+  - class: missing-dependency  # only a status line, but little that asks for MPI does without it
+    role: suspect
+    often_survived: true
+    match: '^-- Could NOT find (?P<subject>MPI_\w+)'
+    followed_by: '\A(?:[^C\n].*\n?)*\z'
   - class: missing-dependency
     match:
       - 'ERROR: (?:Dependency|C\S* (?:shared or static library|header)) ''(?P<subject>[^'']+)'' not found'

@@ -2,11 +2,12 @@ terms:
   launcher: '\b(?:mpirun|mpiexec|orterun|prterun|prte|oshrun)(?:\.\w+)?'
   launching: '(?i:\b(?:host ?file|rank ?file|daemons?|prted|orted|slots?|allocat\w+|bind(?:ing)?|map(?:ping|ped)?|launch\w*|ppr|relative host|out-of-band|cpus?|executable|working directory)\b)'
   refusal: '\b(?:not|no|cannot|unable|bad|invalid|improperly|failed|conflicting|insufficient|exceeds|beyond)\b'
+  hydra: '\[(?:mpiexec|proxy[:\d]*)@\S+\] \w+ \([^)]*\): '
   box: '^-{74}$'
   # The first line of a box, which is prose, unlike a program's banner or the output between two boxes.
-  box-start: '\A(?P<message>(?P<at>(?:An?|The|There|No(?:ne)?|Your?|While|When|Some|One|Either|Both|We|At|It|Unable|Sorry!|PRR?TE|ORTE|PMIx|Open MPI|MPI_\w+|mpirun|mpiexec|\w+run) .*))\n'
+  box-start: '\A(?P<message>(?P<at>(?:An?|The|There|No(?:ne)?|Your?|While|When|Some|One|Either|Both|We|At|It|Unable|Failed to|Sorry!|PRR?TE|ORTE|PMIx|Open MPI|MPI_\w+|mpirun|mpiexec|\w+run) .*))\n'
   box-line: '(?:|[^-\n].*|-[^-\n].*|--[^-\n].*)\n'
-  signal: 'Segmentation [Ff]ault|Bus error|Illegal instruction|Floating point exception|Aborted|Abort trap|Trace/breakpoint trap'
+  signal: 'Segmentation (?:[Ff]ault|violation)|Bus error|Illegal instruction|Floating point exception|Aborted|Abort trap|Trace/breakpoint trap'
 
 rules:
   - class: shared-library-load
@@ -78,12 +79,16 @@ rules:
     role: suspect
     match:
       - 'ssh: (?:Could not resolve hostname|connect to host)|Host key verification failed|Permission denied \(publickey'
-      - '\b(?P<subject>orted|prted|hydra_\w+_proxy|mpispawn): (?:[Cc]ommand not found|not found|No such file)'
+      - '\b(?P<subject>orted|prted?|hydra_\w+_proxy|mpispawn): (?:[Cc]ommand not found|not found|No such file)'
       - 'error: executing task of job \d+ failed|ssh_exchange_identification: |kex_exchange_identification: '
-    explains: [launcher-error]
+    explains: [launcher-error, runtime-crash]
+  - class: launcher-error  # Hydra's own fault, unlike `assert (!closed)`, which follows a rank's death
+    role: suspect
+    explains: [runtime-crash]
+    match: '<<hydra>>(?P<message>(?:assert \([^!]|error allocating).*)'
   - class: launcher-error
     role: suspect
-    match: '\[(?:mpiexec|proxy[:\d]*)@\S+\] \w+ \([^)]*\): (?P<message>(?:unable|error (?:pars|setting|launch)|cannot|failed|\w+\(\) failed|launcher init returned|duplicate |invalid |Launch proxy failed|error enq|assert \([^!]).*)'
+    match: '<<hydra>>(?P<message>(?:unable|error (?:pars|setting|launch)|cannot|failed|\w+\(\) failed|launcher init returned|duplicate |invalid |Launch proxy failed|error enq).*)'
 
   - class: launcher-error  # the launcher's own start-up, which prints the same box as a rank's
     role: suspect
@@ -111,7 +116,7 @@ rules:
     match:
       - 'No components were able to be opened in the (?P<subject>\w+) framework'
       - 'It looks like (?:MPI_INIT|(?:orte|opal|prte|pmix)_init|MPI runtime init|SHMEM_INIT) failed|MPI_INIT has failed because'
-      - 'An error occurred in MPI_Init|PML \w+ cannot be selected|direct launched using ''srun''|Local abort before MPI_INIT|PMIx_Init failed|MPI startup\(\): .*(?:not available|failed)'
+      - 'An error occurred in MPI_Init|PML \w+ cannot be selected|direct launched using ''\w+''|Local abort before MPI_INIT|PMIx_Init failed|MPI startup\(\): .*(?:not available|failed)'
       - 'MPIR?I?_Init_thread\(\d+\)|PMI2?_Init (?:failed|returned)|Error initializing MVAPICH'
     read_after:
       - '(?m)^\s+(?P<subject>\w[\w :]*?)(?:\(\))? failed\n\s+--> Returned'
@@ -124,7 +129,7 @@ rules:
       - 'ib_mlx5_log\.c:\d+ +(?:Remote|Local|Transport|RNR) '
   - class: transport-error  # MPICH's error stack ends in the network
     match: 'Fatal error in (?:P|internal_)?(?P<subject>\w+): (?:Other MPI error|Unknown error|A process has failed|Internal MPI error)'
-    followed_by: '\A(?:.*\(.*\).*\n){0,20}?(?P<at>.*(?:OFI .*failed|(?i:connection (?:refused|reset|fail)|unable to connect to rank)|Communication error|ucx function returned).*)'
+    followed_by: '\A(?:.*\(.*\).*\n){0,20}?(?P<at>.*(?:OFI .*failed|(?i:connection (?:refused|reset|fail)|unable to connect to rank)|Communication error|ucx function returned|MPIDI_(?:UCX|OFI)_\w+\(\d+\)\.*: +\S|(?:read from|write to) remote process|process_vm_|socket closed|(?:read|write)v? (?:from|to) socket).*)'
   - class: transport-error
     role: suspect
     often_survived: true  # Open MPI tries the next transport
@@ -152,12 +157,12 @@ rules:
     match: 'UCX +ERROR +(?P<message>.*)|^srun: error: spank: '
   - role: suspect  # a system call that Open MPI does without, with or without its box
     often_survived: true
-    match: '^(?:\d+: +)?Error: +(?P<message>.*)'
+    match: '^Error: +(?P<message>.*)'
     preceded_by: 'System call: .*\z'
   - role: suspect  # a field of one of Open MPI's boxed messages, most of which are warnings
     often_survived: true
     match: '^Error: +(?P<message>.*)'
-    preceded_by: '-{60}\n.*(?:Open MPI|PSM|WARNING).*(?:\n(?:[^-\n].*)?)*\z'
+    preceded_by: '-{60}\n(?:.*(?:Open MPI|PSM|WARNING)|Failed to).*(?:\n(?:[^-\n].*)?)*\z'
   - class: sanitizer-report
     explains: [runtime-crash, test-failure]
     match:
@@ -194,6 +199,7 @@ rules:
     explains: [test-failure]
     match:
       - '(?:^|\d+ )(?P<subject><<signal>>)(?:: \d+)?(?: +\(core dumped\)|$|  )'
+      - '^[\w.-]+: (?P<subject>Segmentation (?:[Ff]ault|violation))$'
   - class: runtime-crash  # a program's last words
     role: suspect
     explains: [runtime-crash]
@@ -212,7 +218,7 @@ rules:
       - 'Sanity check failed: no (?:file|\(non-empty\) directory) found at ''(?P<subject>[^'']+)'''
   - class: test-failure  # test-suite.log has each test's output under a heading
     match: '^FAIL: (?P<subject>[\w./+-]+)$'
-    followed_by: '\A=+\n(?:(?:[^F\n].*)?\n){0,20}?(?P<at> *(?:[^F\n].*\b)?(?:Failure|[Ff]ailed|failure|[Ee]rror|ERROR)\b.*)'
+    followed_by: '\A={1,70}\n(?:(?:[^F\n].*)?\n){0,20}?(?P<at> *(?:[^F\n].*\b)?(?:Failure|[Ff]ailed|failure|[Ee]rror|ERROR)\b.*)'
   - class: test-failure
     match:
       - '^(?:FAIL|XPASS): (?P<subject>[\w./+-]+)$'
@@ -234,15 +240,23 @@ rules:
   # Later words of a failed run. They name the cause when an excerpt has nothing more exact.
   - class: launcher-error
     role: suspect
+    explains: [launcher-error]
     match:
       - '<<launcher>> (?:was unable to|could not|cannot|has exited due to process .* without calling ''init|does not support recursive)'
-      - '(?:ORTE|PRR?TE)_ERROR_LOG: .* in file (?:\S*/)?(?:plm|ras|rmaps|odls|oob|iof|ess_hnp|orted|prted|prte\.c|nidmap|session_dir)'
+      - '(?:ORTE|PRR?TE)(?:_ERROR_LOG| ERROR): .* in file (?:\S*/)?(?:grpcomm|routed|rml|plm|ras|rmaps|odls|oob|iof|ess_hnp|orted|prted|prte\.c|nidmap|session_dir)'
       - '(?:ORTE|PRR?TE) (?:was unable|has encountered|does not)|(?:prte|orte)_(?:ess_init|plm_base_select|session_dir) failed|FORCE-TERMINATE AT|The PMIx server''s listener thread failed to start'
       - '(?i:rankfile|hostfile|machinefile|appfile) .*(?:claimed|could not|cannot|parse error|not (?:found|allocated))|detected a parse error in the hostfile|Conflicting directives for (?:mapping|binding|ranking)|A request for multiple cpus-per-proc|No nodes are available for this job|was unable to (?:map|bind) |system limit on (?:the )?number of (?:pipes|children|files|network)'
       - 'A process or daemon was unable to complete a TCP connection|No network interfaces were found for out-of-band|A call to mkdir was unable to create|was unable to obtain the number of cpus|failed to (?:start|launch) (?:the )?(?:daemon|prox)'
       - '\b(?:orted|prted|hydra_pmi_proxy|hydra_bstrap_proxy)\]?: .*(?:[Ee]rror|unable)|check_exit_codes .*unable|error waiting for event.*bstrap|error setting up the boo?t?strap prox|[Uu]nable to connect to (?:the )?(?:smpd|hydra service|mpd)|no mpd is running|mpdboot\S* .*failed'
       - '\b(?:aprun(?:\.x)?|jsrun|ibrun|lrun|apsched|flux-(?:run|job)|qsub|bsub): .*(?:claim exceeds|not supported|[Cc]annot|[Uu]nable|[Ff]ailed|exceeds|not enough)|job\.exception .*type=(?:exec|alloc)|Error initializing RM connection'
       - '\bsrun: (?:error|fatal): .*(?:More processors requested|not available|mutually exclusive|CPU binding outside|Unable to satisfy|Job step aborted before|[Pp]lugin|Step requested|Only allocated|credential)'
+  - class: launcher-error  # a launcher complains under its own name, or a program of how it was started
+    role: suspect
+    match:
+      - '^(?:mpiexec|mpirun|mpd\w*|prterun|orterun)(?:[._][\w.-]+)?(?: \(\w+ \d+\))?: (?P<message>(?:.*, )?(?i:(?:no|cannot|unable|failed|could not|invalid)\b).*)'
+      - '^MPT ERROR: (?P<message>(?:Cannot|could not) (?:run|launch).*)'
+      - 'hwloc_set_cpubind returned|^This (?:test|benchmark|program) requires (?:exactly|at least) \w+ processes'
+      - 'Unable to start a daemon on the local node|Job failed to spawn: '
   - class: launcher-error  # srun waits and may get its step; singletons may be what the user wants
     role: suspect
     often_survived: true
@@ -250,11 +264,14 @@ rules:
   - class: mpi-init-failure
     role: suspect
     match:
-      - '\b(?P<subject>(?:P?MPI|MPIR|MPIDI?|MPIDU|MPIDI_\w+|MPID_nem\w*|ompi_(?:mpi|rte)|orte|opal|PMI[2x]?)_[Ii]nit\w*)(?:\(\d*\))?(?:\.*: .*| )(?:[Ff]ail|returned (?:error|-?[1-9]))'
-      - '\b(?:MPID_Init|MPIDI_OFI_\w*init\w*|MPIDI_UCX_\w*init\w*|MPIDU_Init_shm\w*|MPIR_pmi_init|InitPG|MPIDI_CH3_Init)\(\d+\)\.*:'
+      - '\b(?P<subject>(?:P?MPI|MPIR|MPIDI?|MPIDU|MPIDI_[A-Z3]+(?:_mpi)?|MPID_nem\w*|ompi_(?:mpi|rte)|orte|opal|PMI[2x]?)_[Ii]nit\w*)(?:\(\d*\))?(?:\.*: .*| )(?:[Ff]ail|returned (?:error|-?[1-9]))'
+      - '\b(?:MPID_Init|MPIDI_(?:OFI|UCX)_(?:mpi_)?init\w*|MPIDU_Init_shm\w*|MPIR_pmi_init|InitPG|MPIDI_CH3_Init)\(\d+\)\.*:'
       - '(?P<subject>(?:opal|orte|ompi|mca|pmix)_\w+_(?:select|open|init)|PML add procs) failed'
-      - '(?:OPAL|PMIX) ERROR: (?i:unreachable|not initialized|init|error|bad.param|not.found) in file \S*(?:client|ext\dx|pmix\dx)|direct.launched using|was not built with SLURM''s PMI'
+      - '(?:OPAL|PMIX) ERROR: (?i:unreachable|not initialized|init|error|bad.param|not.found) in file \S*(?:client|ext\dx|pmix\dx)|direct.launched using|not buil[dt] with SLURM''s PMI'
       - '(?i:(?:failed|unable) to (?:initiali[sz]e|init) (?:MPI|PMI)|MPI initiali[sz]ation failed)|_pmi2?_init.*(?:failed|returned -?[1-9])|PMI server not found|\berror: .*mpi/pmi[x2]\w*: .*(?:Bad request|[Cc]annot|[Ff]ailed|[Ii]nvalid)|Unable to decode hostport|OFI (?:addrinfo|fi_getinfo|fi_open domain)\S* failed'
+  - class: transport-error  # a frame of MPICH's error stack, which only a failed call prints
+    role: suspect
+    match: '^MPID\w+\(\d+\)\.*: +(?:OFI|ucx) .*(?:failed|error)'
   - class: transport-error
     role: suspect
     match:
@@ -271,6 +288,9 @@ rules:
       - 'MPI\.Exception: MPI_ERR|signaled with <<signal>>|pointer being freed was not allocated|^terminate called |terminating (?:with|due to) uncaught exception|^Error termination\. Backtrace|^ERROR STOP\b|\bMPI process \(rank: \d+.*terminated|\bApid \d+: initiated application termination|PE RANK \d+ exit signal'
       - '(?:\bsh|zsh): (?:\d+ )?(?:segmentation fault|bus error|abort|illegal hardware instruction) |Fatal: Assertion|Assertion failure at |amrex::Abort::|^-* ?FATAL CALLED |Erroneous arithmetic operation|Program aborted\. Backtrace|process exited without calling finalize|\] (?:application aborted|fatal error)$'
       - '^libc\S* +[0-9A-F]{16} +(?:abort|gsignal) |^#\d+ +0x[0-9a-f]+ in (?:__GI_)?abort \('
+  - role: suspect  # 80-wording.yaml names these by who speaks
+    often_survived: true
+    match: '(?P<message>(?:(?:PMIX|OPAL|PRR?TE) ERROR|(?:ORTE|PRR?TE|OMPI)_ERROR_LOG): .*) in file |(?P<detail>Read -1, expected) \d+, errno'
 
   # Open MPI and PRRTE have hundreds of boxed messages. 80-wording.yaml names those that stop a run.
   - role: box
@@ -282,6 +302,9 @@ rules:
   - role: box
     match: <<box>>
     followed_by: '<<box-start>><<box-line>>*.*(?:(?:will|now|to|are)\s+abort|try\s+again|Please\s+(?:correct|check for|revise|recheck|specify|provide)|annot\s+(?:continue|be\s+launched)|unable to proceed|:alloc-error)'
+  - role: box
+    match: <<box>>
+    followed_by: '\A(?P<message>(?P<at>Failed to .*))\n<<box-line>>*-{74}'
   - role: box  # the launcher finds fault with what it was asked
     match: <<box>>
     followed_by: '\A(?:(?:An?|The|There|No(?:ne)?|Your?|While|Some|One|Either|We|PRR?TE|ORTE|Open MPI|mpirun|mpiexec|\w+run) (?:.*\s){0,3}?(?:<<refusal>>(?:.*\s){0,2}?.*<<launching>>|<<launching>>(?:.*\s){0,2}?.*<<refusal>>)).*\n<<box-line>>*-{74}'

@@ -56,8 +56,9 @@ rules:
       - 'Can''t locate (?P<subject>\S+) in @INC'
       - 'Package dependency requirement ''(?P<subject>[^\s'']+).* could not be satisfied|^Requested ''.*'' but version of|^Meson version is \S+ but project requires|Unsatisfiable dependencies|Backend ''\S+'' is not available'
       - '^(?:No package|Package) ''?(?P<subject>[^\s'',]+)''?(?: found|,? .*not found)'
-      - 'E: Unable to locate package (?P<subject>\S+)'
+      - '(?:E: Unable to locate package|No matching package to install:|No match for argument:|nothing provides) ''?(?P<subject>[^\s'']+)'
       - 'Unmet build dependencies: (?P<subject>[^\s:]+)|^(?P<detail>\S+)(?: [<>=]+ \S+)? is needed by \S+$'
+      - 'The following module\(s\) are unknown: +''(?P<subject>[^'']+)''|Unable to locate a modulefile for ''(?P<detail>[^'']+)'''
       - 'cannot find cimported module ''(?P<subject>[^'']+)'''
   - class: invalid-option
     match: '(?i:(?:invalid|illegal|unrecogni[sz]ed|unknown) option)(?::| --)? +[''\[]?(?P<subject>-*\w[^\s''\]]*)'
@@ -121,6 +122,7 @@ rules:
       - 'FAILED: Installation ended unsuccessfully|^ERROR: (?:Build|Installation) of \S+ failed|^Errors while running CTest|^===> +Script ''.*'' failed unexpectedly'
   - role: header
     match:
+      - '^\d+ errors? found in build log:$'
       - '^FAILED: (?:\[code=\d+\] )?(?P<target>\S+)'
       - '^CMake Error'
   - role: suspect

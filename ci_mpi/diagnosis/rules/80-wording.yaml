@@ -29,11 +29,11 @@ rules:
   - role: wording
     within: <<in-source>>
     class: prototype-conflict
-    match: '<<says>>(?i:\bre(?:defin|declar)|previous(?:ly)? (?:declar|defin)|already (?:been )?(?:declared|defined)|conflicting|function it overrides|out-of-line (?:definition|declaration)|duplicate member|different language linkage)'
+    match: '<<says>>(?i:\bre(?:defin|declar)|previous(?:ly)? (?:declar|defin)|already (?:been )?(?:declared|defined)|conflicting|function it overrides|out-of-line (?:definition|declaration)|duplicate member|\balias\b|different language linkage)'
   - role: wording
     within: <<in-source>>
     class: undeclared-identifier
-    match: '<<says>>(?i:\bundeclared|\bnot (?:been |be )?(?:explicitly )?(?:declared|defined)|\bis undefined|unknown (?:type|name|identifier|symbol)|\bno (?:\w+ )?(?:member|field|component)\b|not a (?:member|field|component)\b|does not name a|incomplete type)'
+    match: '<<says>>(?i:\bundeclared|\bnot (?:been |be )?(?:explicitly )?(?:declared|defined)|\bis undefined|unknown (?:type|name|identifier|symbol)|\bno (?:\w+ )?(?:member|field|component)\b|not a (?:member|field|component)\b|does not name a|incomplete type|\baccessible\b|must have (?:a|an explicit) type|no implicit type|\bnot found\b|does not exist)'
   - role: wording
     within: <<in-source>>
     class: incompatible-types
@@ -57,7 +57,7 @@ rules:
   - role: wording
     within: <<in-box>>
     class: transport-error
-    match: '\b(?:BTL|MTL|OpenFabrics|InfiniBand|usNIC|PSM2?|OFI|RDMA|UCX|queue pair|MPI (?:TCP|peer)|peer MPI)\b'
+    match: '\b(?:BTL|MTL|OpenFabrics|InfiniBand|usNIC|PSM2?|OFI|RDMA|UCX|queue pair|completion queue|MPI (?:TCP|peer)|peer MPI)\b'
   - role: wording
     within: <<in-box>>
     class: runtime-crash
@@ -71,7 +71,7 @@ rules:
 
   - role: wording
     class: permission-denied
-    match: '(?i)permission denied|administrative privileges|read-only file system|not writ(?:e)?able'
+    match: '(?i)permission denied|write access|administrative privileges|read-only file system|not writ(?:e)?able'
   - role: wording
     class: bad-source
     match: '(?i)\b(?:hash|checksum|sha\d+|md5)\b.*(?:mismatch|not match|fail)|(?:incorrect|wrong|bad) (?:hash|checksum)|\bpatch (?:failed|does not apply)|archive format|problem extracting|not a zip file'
@@ -96,7 +96,7 @@ rules:
     match: '(?i)(?:\bcuda|nvcc).{0,80}(?:<<lacking>>|must point)|<<lacking>>.{0,40}(?:\bcuda|nvcc)|CMakeDetermineCUDACompiler'
   - role: wording
     class: compiler-broken
-    match: '(?i)compiler.{0,120}(?:does not work|is broken|not working|can ?not (?:compile|create|link))|sanity check executable|pre-?processor defines|\blicen[cs]e (?:for|server)'
+    match: '(?i)compiler.{0,120}(?:does not work|is broken|not working|can ?not (?:compile|create|link))|(?:can ?not|unable to|could not) (?:compile|link|run) (?:an? )?(?:\S+ ){0,3}programs?\b|sanity check executable|pre-?processor defines|\blicen[cs]e (?:for|server)'
   - role: wording
     class: syntax-error
     match: '(?i)(?:parse|syntax) error|ERROR: Expecting |not properly nested|unexpected (?:EOF|token|end of file)|unterminated '
@@ -114,4 +114,24 @@ rules:
   - role: wording
     within: 'CMake Error|meson\.build|configure: |: \*\*\* |(?i:\berror:.*(?:dependenc|not (?:be )?(?:found|installed)|(?:not|n''t|unable to) (?:find|locate)))|^Package |^(?:Could not|Unable to) (?:find|locate) '
     class: missing-dependency
-    match: '<<lacking>>|(?i:please set \w+_(?:DIR|ROOT|HOME)|unmet|unsatisf|be satisfied|dependenc(?:y lookup|ies:)|supported version)'
+    match: '<<lacking>>|(?i:does not (?:support|have|provide)|must be (?:used|built|compiled|installed|set)|not (?:built|compiled|configured) with|please set \w+_(?:DIR|ROOT|HOME)|unmet|unsatisf|be satisfied|dependenc(?:y lookup|ies:)|supported version)'
+  - {role: wording, class: library-not-found, match: '(?i)(?:not|n''t|unable to|failed to) (?:find|locate) (?:the )?(?:shared |static )?library'}
+  - {role: wording, class: shared-library-load, match: '(?i)(?:not|n''t|unable to|failed to) (?:load|dlopen|open) .*(?:library|\.so\b|\.dylib)'}
+  - role: wording  # whatever its words, configure stopped right after it looked for something in vain
+    class: missing-dependency
+    within: <<configure-error>>
+    preceded_by: 'checking (?:for (?:library containing )?(?:\S+ in -l)?(?P<subject>[\w./+-]+)|[^\n]*).*\.\.\. (?:no|not found)\z'
+    match: .
+
+  # At run time, who speaks tells how far the run got.
+  - {role: wording, class: transport-error, match: '\b(?:UCX +ERROR|libfabric:|ibv_\w+|uc[pt]_\w+|[bmp][tm]l_\w+\.c|Read -1, expected)\b'}
+  - {role: wording, class: transport-error, match: '(?i)\bBTL\b|\bshmem: |shared.memory (?:segment|file|region)'}
+  - {role: wording, class: launcher-error, match: '(?i)number of (?:MPI )?(?:process|ranks|tasks)|(?:must|should) be (?:run|launched|started) (?:with|on|using)'}
+  - {role: wording, class: launcher-error, match: '^\W*(?:<<launcher>>|srun|proxy)[:@ ]|(?:ORTE|PRR?TE)(?:_ERROR_LOG| ERROR)|PMIX ERROR: .* in file \S*server'}
+  - {role: wording, class: mpi-init-failure, match: '(?:PMIX|OPAL) ERROR|\bMPI startup\(\)|(?i:\bMPI_Init)'}
+
+  # Whoever speaks, it lacks something that it needs.
+  - role: wording
+    class: missing-dependency
+    match: '(?i)(?:not|n''t|unable to|failed to) (?:find|locate|detect|import)\b|not (?:be )?(?:found|available|installed)|\brequires? (?:an? )?(?:\w+ )?(?:MPI|parallel)\b|\bnot (?:been )?(?:built|compiled|configured)\b|_(?:HOME|DIR|ROOT|PATH)\b.* (?:not set|not defined|must be set)|please install'
+  - {role: wording, class: runtime-crash, match: '^[\w.]*[a-z](?:Error|Exception): '}  # an exception that nothing caught

@@ -8,13 +8,6 @@ classes:
   libtool-archive:
     meaning: A bad or missing `.la` or `.lo`, a libtool version mismatch, no tag, or a bad `-L` path
     hint: Look for a stale .la file that names a path that is gone, or a --with option that was given no directory.
-    cases:
-      - text: '(?i)version mismatch'
-        hint: ltmain.sh and the libtool macros are of different versions. Run `autoreconf -fi`, then configure in an empty directory.
-      - text: 'tag'
-        hint: libtool doesn't know this compiler. Give it --tag=CC, or configure again with the compiler that make uses.
-      - text: 'valid libtool object'
-        hint: $subject wasn't written by libtool. Remove it and make again. For CUDA objects, see examples/cuda-libtool.
   missing-libm:
     meaning: A function of the maths library is undefined
     hint: Put -lm after the objects and libraries that call $subject; with configure, set LIBS=-lm.
@@ -29,40 +22,24 @@ classes:
   missing-link-library:
     meaning: A symbol of another well-known library is undefined
     hint: Put the library after the objects that use it; with configure, add it to LIBS.
-    cases:
-      - subject: '^(?:P?MPI_|ompi_)'
-        phase: '^(?:make|install)$'
-        mpi: [openmpi, mpich, mvapich, mvapich2]
-        hint: That is the library being built, so look for a source file or a binding that was left out.
-      - subject: '^(?:P?MPI_|ompi_)'
-        hint: Link with the MPI's own wrapper, such as mpicc. If you do, this MPI lacks the function or isn't the one whose mpi.h was used.
-      - subject: '^(?:hwloc_|PMIx_|ibv_|rdma_|fi_|ucp_|ev)'
-        hint: Add it to LIBS. If it is on the link line already, the linker found an older version than the headers are from.
     remedies:
       - {env: {LIBS: -l$library}, likely: true}
       - env: {LDFLAGS: -l$library}
       - {env: {MPICHLIB_LIBS: -l$library}, mpi: [mpich, mvapich, mvapich2]}
   undefined-symbol:
     meaning: Any other symbol is undefined at link time
-    hint: Nothing on the link line defines $subject. Look for a source file left out of the build, libraries in the wrong order, or headers and a library of different versions.
+    hint: Nothing on the link line defines $subject. Add the library or source file that does, after what uses it. If it is there, the headers and the library are of different versions, or old objects need a `make clean`.
   library-not-found:
     meaning: The linker can't find a library
     hint: The linker can't find $subject. Install its development package, or add its directory to LDFLAGS with -L.
     lacks: libraries
-    cases:
-      - subject: '^(?:lib)?(?:cuda|nvidia-ml)(?:\.so.*)?$'
-        hint: $subject comes with NVIDIA's driver. To link without one, add the toolkit's lib64/stubs to LDFLAGS with -L.
-      - subject: '^(?:lib)?cu(?:dart|blas|fft|rand|sparse|solver)'
-        hint: $subject comes with the CUDA toolkit. Add its lib64 to LDFLAGS with -L.
-      - subject: '^(?:c|m|dl|rt|pthread|util)$'
-        hint: The C library provides $subject. A link with -static needs its static version (glibc-static with dnf), and one with -m32 its 32-bit version.
   multiple-definition:
     meaning: Two objects define one symbol
     hint: If $subject is a variable defined in a header, declare it extern there, or add -fcommon to CFLAGS (the default until gcc 10 and clang 11).
     remedies: [{env: {CFLAGS: -fcommon}}]
   missing-fpic:
     meaning: Code that isn't position-independent went into a shared library or PIE
-    hint: Rebuild $subject with -fPIC, or link its shared library instead.
+    hint: Rebuild $subject from clean with -fPIC in that language's flags (CFLAGS, CXXFLAGS or FCFLAGS), or link its shared library instead.
     remedies:
       - configure: [--with-pic]
       - env: {CFLAGS: -fPIC, CXXFLAGS: -fPIC, FCFLAGS: -fPIC}
@@ -75,21 +52,6 @@ classes:
   link-error:
     meaning: Another fault at link time, such as a relocation out of range
     hint: ""
-    cases:
-      - text: 'static link of dynamic object'
-        hint: The link has -static and names a shared library. Drop -static, or link that library's .a instead.
-      - text: 'truncated to fit: R_X86_64_(?:PC)?32|R_X86_64_\w+ out of range|convert GOTPCREL'
-        hint: The program's static data is over 2 GB. Compile with -mcmodel=medium, or allocate the large arrays.
-      - text: 'truncated to fit: R_\w*GOT'
-        hint: Compile with -fPIC in place of -fpic.
-      - text: 'lto object'
-        hint: Use gcc-ar, gcc-nm and gcc-ranlib as AR, NM and RANLIB, or build without -flto.
-      - text: 'version node|VERSION script'
-        hint: The linker's version script doesn't fit the library's symbols. Check the file given to --version-script.
-      - text: 'mismatches non-TLS'
-        hint: One file declares the variable thread-local and another doesn't. Make them agree.
-      - text: '(?:unrecognized|unsupported|unknown) reloc'
-        hint: The linker is older than the compiler that made an object. Use newer binutils.
   prototype-conflict:
     meaning: Two declarations of one name disagree
     hint: Make the declarations of $subject agree, or build against the version of the header that this release was written for.
@@ -103,35 +65,21 @@ classes:
   undeclared-identifier:
     meaning: An undeclared name, unknown type or missing member
     hint: "No included header declares $subject. Either an #include is missing, or this version of a dependency doesn't have it."
-    cases:
-      - subject: '^MPI_(?:[LU]B|Address|Type_(?:struct|extent|hvector|hindexed|[lu]b)|Errhandler_(?:create|get|set)|Handler_function)$'
-        hint: MPI 3.0 removed $subject. Use its replacement, or an Open MPI configured with --enable-mpi1-compatibility.
-      - text: 'cudaDeviceProp'
-        mpi: [mpich]
-        hint: CUDA 13 removed members of cudaDeviceProp. Use MPICH 4.3.2 or later, or CUDA 12.
     remedies: [{env: {CPPFLAGS: -D_GNU_SOURCE}}]
   incompatible-types:
     meaning: A pointer or integer mismatch, or wrong arguments in a call
-    hint: Compare the use with the declaration; a dependency's interface may have changed. gcc 14 and clang 16 reject mismatches that older versions warned of.
+    hint: Compare the use with the declaration; a dependency's interface may have changed. gcc 14 and clang 16 reject mismatches that older versions warned of, so use a newer release, or add -Wno-error=incompatible-pointer-types -Wno-error=int-conversion to CFLAGS.
     by_place: true
     remedies:
       - env: {CFLAGS: -Wno-error=incompatible-pointer-types -Wno-error=int-conversion}
       - env: {CFLAGS: -std=gnu17}
   missing-header:
     meaning: An included file isn't found
-    hint: If $subject is the project's own, the tarball lacks it or the build only works in the source tree. Otherwise install its development package, or add its directory to CPPFLAGS.
+    hint: Install the development package that has $subject, or add its directory to CPPFLAGS. If it is the project's own, the tarball lacks it or the build only works in the source tree.
     lacks: headers
-    cases:
-      - subject: '^(?:cuda\w*|nvml)\.h$'
-        hint: $subject comes with the CUDA toolkit. Add its include directory to CPPFLAGS.
-      - subject: '^mpif?\.h$'
-        phase: '^$'
-        hint: Compile with the MPI's own wrapper, such as mpicc, or add the MPI's include directory.
-      - subject: '^(?:sys/sysctl|xlocale|stropts|sys/ustat)\.h$'
-        hint: Today's glibc no longer has $subject. Use a newer release of the source, or remove the include.
   warning-as-error:
     meaning: "`-Werror` made a warning fatal, and it has no class of its own"
-    hint: Fix the warning, or build without -Werror.
+    hint: A compiler that is newer than the source often finds new things to warn of. Fix the warning, use a newer release, or build without -Werror.
     by_place: true
     remedies:
       - {env: {CFLAGS: -Wno-error=$subject, CXXFLAGS: -Wno-error=$subject}, subject: '^[\w-]+$', likely: true}
@@ -170,62 +118,24 @@ classes:
     hint: Build $subject with this same compiler and put its directory on the include path. If only -j fails, a makefile lacks a dependency on it.
   compiler-broken:
     meaning: The compiler can't make or run programs
-    hint: Compile and run an empty program with the same compiler and flags. config.log or CMake's log has the failed command.
+    hint: Check that CC, CXX and FC name installed compilers and that their flags are valid, by building an empty program with them. config.log or CMake's log has the failed command.
   missing-dependency:
     meaning: configure, CMake or a script lacks a package
-    hint: Install its development package, point the build at it, or turn off the feature that needs it.
+    hint: Install its development package, point the build at it, or turn off the feature that needs it. If you have it, config.log or CMake's log shows why the check failed.
     lacks: libraries
   missing-tool:
     meaning: A command isn't installed
     hint: Install $subject or put it on PATH.
     lacks: tools
-    cases:
-      - subject: '^(?:aclocal|automake)-\d|^auto(?:conf|header)$'
-        phase: '^(?:make|install|)$'
-        hint: make is regenerating the build system, probably because the tree's timestamps were lost in copying. Unpack the tarball again, or run `autoreconf -fi`.
   missing-input:
     meaning: A file that a command reads doesn't exist
     hint: ""
-    cases:
-      - subject: '^-'
-        hint: The option $subject was taken for a file. Look for a stray quote or space, or an option before it that lacks its value.
-      - subject: '^(?:Scrt1|crt\w+)\.o$'
-        hint: The C library's start files are missing. Install libc6-dev (apt) or glibc-devel (dnf), or for -m32 their 32-bit versions.
-      - subject: '^/(?:usr|opt|etc|lib)'
-        hint: $subject isn't on this system. Install what provides it, or correct the option that names it.
-      - subject: .
-        phase: '^(?:autogen|configure|make|install|)$'
-        hint: Check whether the tarball has $subject, and whether the build works in the source tree and without -j.
   autotools-error:
     meaning: autoconf, automake or their output is at fault
     hint: Regenerate the build system (autogen, or autoreconf -fi) with the autotools and macro packages that the project asks for.
-    cases:
-      - text: 'PKG_[A-Z]'
-        hint: pkg-config's macros were missing when configure was generated. Install pkg-config, then generate it again.
-      - text: '\bAX_[A-Z]'
-        hint: Install autoconf-archive, then generate configure again.
-      - text: 'LIBTOOL|\bLT_[A-Z]'
-        hint: Install libtool, then generate configure again.
-      - text: 'guess|config\.sub|Invalid configuration'
-        hint: config.guess and config.sub don't know this system. Replace them with newer copies, or pass --build.
-      - text: 'or higher is required|require Automake|recent enough'
-        hint: The autotools here are too old. Install the version that the message names, or build a release tarball.
-      - text: 'newly created file is older'
-        hint: The sources are dated in the future. Check this machine's clock.
-      - phase: 'autogen$'
-        hint: ""
-      - text: '\b(?:autogen|aclocal|automake|autoconf|autoheader|autom4te|autoreconf|libtoolize)\b|\.(?:ac|am|m4):\d'
-        hint: ""
   make-no-rule:
     meaning: make or ninja can't make a prerequisite
-    hint: Check whether the tarball has $subject. If it is generated, build without -j to see whether a dependency is missing.
-    cases:
-      - subject: '^-l'
-        hint: A makefile lists $subject as a prerequisite, and make found no such library. Move it to the link flags, such as LDADD or LIBS.
-      - subject: '^/(?:usr|opt|lib)'
-        hint: The build remembers $subject, which this system doesn't have. Configure again in an empty directory.
-      - subject: '^(?:all|install|check|test|\w*clean|)$'
-        hint: This directory has no makefile with that target. Check that configure ended well, and ran here.
+    hint: If $subject is a source file, check that the tarball or checkout has it, submodules included. If it is generated, look for an earlier error, then configure again in a clean tree and build without -j.
   cuda-not-found:
     meaning: The CUDA toolkit or nvcc isn't found or isn't usable
     hint: Give the build the toolkit's top directory, which holds bin/nvcc, include/cuda.h and lib64. Without a driver, libcuda is in lib64/stubs.
@@ -257,7 +167,7 @@ classes:
       mpich: MPICH needs a ch4 device, a working nvcc and libcuda on the link path.
   shared-library-load:
     meaning: A library or symbol is missing when a program loads
-    hint: Run ldd on the program to see where it looks for $subject. Set an rpath or LD_LIBRARY_PATH, and check for an older copy found first.
+    hint: Install $subject on every node, or add its directory to LD_LIBRARY_PATH or the rpath. If another version has replaced it, rebuild the program. ldd shows what is found.
   unresolved-symbol:
     meaning: An installed library or plug-in uses symbols that nothing provides
     hint: An object or library was left out of the link. If the symbol is defined in a .cu file, libtool dropped its object; see examples/cuda-libtool.
@@ -301,7 +211,7 @@ classes:
     hint: Drop one of the options, and configure in an empty directory.
   launcher-error:
     meaning: The ranks never start
-    hint: Check the program's path, the hosts and the number of slots, and that the launcher belongs to this MPI.
+    hint: Check the launcher's arguments, and that the launcher, the program and every node use the same MPI and version. If `mpiexec -n 2 hostname` fails too, the fault is in the install or the hosts.
     mpi_hints:
       openmpi: In a container, Open MPI may need --allow-run-as-root and --oversubscribe.
       mpich: Hydra needs the host's own name to resolve.
@@ -324,7 +234,7 @@ classes:
     hint: The build ignored CC, which carries -fsanitize. Look for a configure flag that names another compiler.
   runtime-crash:
     meaning: A program or rank dies
-    hint: Run it again under a debugger, or build with -g and read the backtrace.
+    hint: Check with ldd that the program and its libraries load the one MPI that they were built with. Then build with -g and read the backtrace, or use a debugger.
   test-failure:
     meaning: A test fails
     hint: Read the test's own log, then run it alone.

@@ -35,8 +35,12 @@ libraries:
   - {name: intl, symbols: 'libintl_\w+'}
   - {name: udev, symbols: 'udev_\w+'}
   - {name: pciaccess, symbols: 'pci_(?:system|device|slot_match|iterator)_\w+'}
+  - {name: nl-3, symbols: '(?:nl|nla|nlmsg)_\w+'}
+  - {name: nl-route-3, symbols: 'rtnl_\w+'}
   - {name: xml2, symbols: 'xml[A-Z]\w+'}
   - {name: mpi, symbols: 'P?MPI_[A-Z]\w+|ompi_mpi_\w+'}
+  - {name: hdf5, symbols: 'H5[A-Z]{0,2}[a-z_]\w+'}
+  - {name: netcdf, symbols: 'nc_(?:open|create|close|def|get|put|inq|strerror)\w*'}
   - {name: hwloc, symbols: 'hwloc_\w+'}
   - {name: pmix, symbols: 'PMIx_\w+'}
   - {name: ibverbs, symbols: 'ibv_\w+'}
