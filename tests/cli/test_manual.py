@@ -70,9 +70,11 @@ def test_the_commands_of_a_page_run(lab, page):
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere_and_matrices_load(tmp_path, page):
     base = ROOT if page == "README.md" else ROOT / "docs"
-    assert [
-        link for link in re.findall(r"\]\((?!http)([^)#]+)", PAGES[page]) if not (base / link).exists()
-    ] == []
+    for link, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", PAGES[page]):
+        target = base / (link or page)
+        assert target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
     for block in blocks(page, "yaml"):
         if re.search(r"^mpi:", block, re.M):
             (tmp_path / "matrix.yaml").write_text(block)
