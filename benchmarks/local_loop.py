@@ -1,6 +1,9 @@
 """Times an edit's result beside `make && make install`, and checks the install after many edits.
 
-Usage: python benchmarks/local_loop.py [mpich|openmpi] [--source ADDRESS] [--edits N]
+Usage: python benchmarks/local_loop.py [mpich|openmpi] [--source ADDRESS] [--edits N] [--directory KEPT]
+
+The cell has no smoke or conformance test, so all that it takes beyond make and install is ci-mpi's own time.
+That includes verify, the ABI probe and the soundness checks. A kept directory is built only once.
 """
 
 import argparse
@@ -12,32 +15,30 @@ import sys
 import tempfile
 from pathlib import Path
 
-from workbench import MPIS, Workbench, append
-
-from ci_mpi import disk
-from ci_mpi.inputs.cache import file_digest
-
-_BUILDING = ("prepare", "autogen", "configure", "make", "install")
+from workbench import MPIS, Workbench, append, contents
 
 
 def compare_times(bench: Workbench) -> None:
-    bench.sh(f"ci-mpi run && {bench.configure('../src')} && {bench.make}")
+    if not (bench.root / "hand").exists():
+        bench.sh(bench.configure("../src"))
     edited = min((bench.source / bench.mpi.sources).glob("*.c"))
     commands = {
         "`make && make install`": bench.make,
         "`ci-mpi run`": "ci-mpi run --json",
         "`nox -s`": f"nox -s {bench.cell} -- --json",
     }
-    rows: dict[str, list[tuple[float, float, float]]] = {name: [] for name in commands}
-    for number, (name, command) in enumerate([*commands.items()] * 5):
-        append(edited, f"int edit_{number};\n")
+    bench.sh(f"ci-mpi run && {bench.make}")
+    rows: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+    for name, command in [*commands.items()] * 5:
+        append(edited, f"int edit_{edited.stat().st_size};\n")
         timed = bench.sh(command)
-        phases = [] if command == bench.make else json.loads(timed.out)["cells"][0]["phases"]
-        tests = sum(phase["seconds"] for phase in phases if phase["name"] not in _BUILDING)
-        rows[name].append((timed.wall, timed.wall - tests, timed.cpu))
-    print("| median of 5 | seconds | without the tests | CPU seconds |\n| --- | --- | --- | --- |")
+        if command != bench.make and not json.loads(timed.out)["cells"][0]["incremental"]:
+            sys.exit(f"{command} built everything again")
+        rows[name].append((timed.wall, timed.cpu))
+    print("| median of 5 | seconds | processor seconds |\n| --- | --- | --- |")
     for name, times in rows.items():
-        print(f"| {name} |", *(f"{statistics.median(column):.1f} |" for column in zip(*times, strict=True)))
+        medians = (f"{statistics.median(column):.1f} |" for column in zip(*times, strict=True))
+        print(f"| {name} |", *medians, flush=True)
 
 
 def edit(bench: Workbench, rng: random.Random, number: int) -> None:
@@ -62,7 +63,7 @@ def edit(bench: Workbench, rng: random.Random, number: int) -> None:
 
 def installed(bench: Workbench) -> dict[str, str]:
     [prefix] = bench.root.glob("cache/scratch*/installs/*/work/prefix")
-    return {n: os.readlink(e) if e.is_symlink() else file_digest(e.path) for n, e in disk.entries(prefix)}
+    return contents(prefix)
 
 
 def compare_installs(bench: Workbench, edits: int) -> None:
@@ -86,11 +87,13 @@ def main() -> None:
     parser.add_argument("mpi", nargs="?", choices=list(MPIS), default="mpich")
     parser.add_argument("--source")
     parser.add_argument("--edits", type=int, default=50)
+    parser.add_argument("--directory", type=Path)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Workbench(Path(scratch), args.mpi, args.source)
+        bench = Workbench(Path(args.directory or scratch).resolve(), args.mpi, args.source, tests=False)
         compare_times(bench)
-        compare_installs(bench, args.edits)
+        if args.edits:
+            compare_installs(bench, args.edits)
 
 
 if __name__ == "__main__":

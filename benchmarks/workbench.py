@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
+from ci_mpi import disk
 from ci_mpi.execution import cores
-from ci_mpi.inputs.cache import Cache
+from ci_mpi.inputs.cache import Cache, file_digest
 from ci_mpi.inputs.download import Downloader
 from ci_mpi.inputs.sources import Fetcher
 from ci_mpi.matrix.cell import Source
@@ -54,18 +55,26 @@ class Timed:
 
 
 class Workbench:
-    def __init__(self, root: Path, name: str, location: str | None = None) -> None:
+    def __init__(self, root: Path, name: str, location: str | None = None, *, tests: bool = True) -> None:
+        """A `root` that an earlier run has left is used as it is."""
         self.root, self.mpi, self.source = root, MPIS[name], root / "src"
         self.cell = f"host/{name}-{self.mpi.version}/nocuda"
-        fetched = Fetcher(Cache.default(), Downloader(Event())).fetch([Source(location or self.mpi.source)])
-        self.source.mkdir()
-        self.sh(f"tar xf {shlex.quote(str(fetched.archive))} -C src")
+        if not self.source.exists():
+            fetched = Fetcher(Cache.default(), Downloader(Event())).fetch(
+                [Source(location or self.mpi.source)]
+            )
+            self.source.mkdir(parents=True)
+            self.sh(f"tar xf {shlex.quote(str(fetched.archive))} -C src")
         entry = {
             "configure": self.mpi.flags.split(),
             "env": {"SOURCE_DATE_EPOCH": "1700000000"},
             "versions": {self.mpi.version: {"source": "./src"}},
         }
-        (root / "matrix.yaml").write_text(json.dumps({"platforms": {"host": {}}, "mpi": {name: entry}}))
+        if not tests:  # with no binding, there is no smoke test
+            (root / "untested.yaml").write_text(json.dumps({"extends": name, "bindings": {"c": "false"}}))
+            entry["recipe"] = "./untested.yaml"
+        matrix = {"platforms": {"host": {}}, "conformance": tests, "mpi": {name: entry}}
+        (root / "matrix.yaml").write_text(json.dumps(matrix))
         (root / "noxfile.py").write_text("from ci_mpi.nox import register\nregister()\n")
 
     def configure(self, source: str) -> str:
@@ -79,7 +88,8 @@ class Workbench:
 
     def sh(self, command: str) -> Timed:
         path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-        env = os.environ | {"CI_MPI_CACHE": str(self.root / "cache"), "PATH": path}
+        env = os.environ | dict.fromkeys(("CI_MPI_CACHE", "CI_MPI_SCRATCH"), f"{self.root}/cache")
+        env["PATH"] = path
         began, before = time.perf_counter(), _cpu()
         done = subprocess.run(command, shell=True, cwd=self.root, env=env, capture_output=True, text=True)
         if done.returncode:
@@ -90,6 +100,16 @@ class Workbench:
 def _cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def contents(prefix: Path) -> dict[str, str]:
+    """Each installed file's mode and checksum, or a link's target."""
+    return {
+        name: os.readlink(entry)
+        if entry.is_symlink()
+        else f"{entry.stat().st_mode} {file_digest(entry.path)}"
+        for name, entry in disk.entries(prefix)
+    }
 
 
 def append(path: Path, text: str) -> None:

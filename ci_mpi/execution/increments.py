@@ -14,7 +14,7 @@ from ci_mpi import disk
 from ci_mpi.execution.edits import Edits
 from ci_mpi.execution.job import Job, set_up_files
 from ci_mpi.execution.options import Options
-from ci_mpi.execution.workdirs import WorkDirectory, slot
+from ci_mpi.execution.workdirs import DECLARATIONS, WorkDirectory, slot
 from ci_mpi.inputs.cache import digest
 from ci_mpi.inputs.directories import Snapshot, read_files, write_files
 from ci_mpi.recipes.recipe import load
@@ -107,7 +107,7 @@ class WorkingTree:
     def _update(self, edits: Edits, place: WorkDirectory) -> None:
         """Leave only the sources and the build directory, so that no file of the last install lingers."""
         for path in (*place.root.iterdir(), *place.work.iterdir()):
-            if path not in (place.work, place.work / "src", place.work / "build"):
+            if path not in (place.work, place.work / "src", place.work / "build", place.root / DECLARATIONS):
                 disk.remove(path)
         for name in (name for name in edits.names if name not in edits.after):
             disk.remove(place.work / "src" / name)

@@ -12,6 +12,8 @@ from ci_mpi.errors import MachineryError
 from ci_mpi.inputs.cache import Cache, digest
 from ci_mpi.runtimes.host import end_processes
 
+DECLARATIONS = "declarations"  # beside `work`: what was read from the last ABI probes
+
 
 @dataclass(frozen=True)
 class WorkDirectory:

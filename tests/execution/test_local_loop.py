@@ -129,6 +129,8 @@ def test_after_edits_of_all_kinds_the_install_is_that_of_a_clean_build(lab):
             change()
         assert run(lab).cell["incremental"]
     incremental = (lab.root / "sums").read_text()
+    abi = (lab.records()[-1]["directory"] / "abi.json").read_text()
     shutil.rmtree(lab.cache / "objects", ignore_errors=True)
     assert run(lab, "--rebuild").cell["clean"]
     assert first != incremental == (lab.root / "sums").read_text()
+    assert '"STEP":"5"' in abi and abi == (lab.records()[-1]["directory"] / "abi.json").read_text()
