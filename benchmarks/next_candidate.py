@@ -22,6 +22,8 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from workbench import append
+
 from ci_mpi.execution import cores
 from ci_mpi.inputs.cache import Cache
 from ci_mpi.inputs.download import Downloader
@@ -37,6 +39,7 @@ MPIS = {
     "openmpi": ("debian:bookworm/openmpi", "4.1.4", "--disable-mpi-fortran", ["ompi/mpi/c", "ompi/mca/coll"]),
     "mpich": ("debian:trixie/mpich", "4.2.1", MPICH, ["src/mpi/coll", "src/mpi/comm", "src/mpi/datatype"]),
 }
+PINNED = {"SOURCE_DATE_EPOCH": "1700000000", "USER": "builder", "HOSTNAME": "builder"}
 CLEAN = "ci-mpi-clean"
 CELL = """#!/bin/sh
 # cell.sh VERSION JOBS CELL, where CELL is PLATFORM/MPI
@@ -69,19 +72,24 @@ class Build(reframe.RunOnlyRegressionTest):
 """
 
 
-def write_sources(root: Path, mpi: str, seeds: list[int]) -> None:
-    """The base as version 0, and a candidate for each seed, each made from the one before."""
+def write_sources(root: Path, mpi: str, seeds: list[int], source: str = "", header: str = "") -> None:
+    """The base as version 0, and a candidate for each seed, each made from the one before.
+
+    `header` is one more that gets a declaration in each candidate.
+    """
     location, version, flags, directories = MPIS[mpi]
     (root / f"{mpi}.flags").write_text(flags)
     tree = root / mpi
     tree.mkdir()
-    base = Fetcher(Cache.default(), Downloader(Event())).fetch([Source(location)]).archive
+    base = Fetcher(Cache.default(), Downloader(Event())).fetch([Source(source or location)]).archive
     subprocess.run(["tar", "xf", base, "-C", tree], check=True)
     times = {path: int(path.lstat().st_mtime) for path in tree.rglob("*")}
     named = {path: path.read_bytes() for path in (tree / "configure", tree / "VERSION") if path in times}
     for number, seed in enumerate([0, *seeds], 1):
         if seed:
             change(tree, directories, seed)
+        if seed and header:
+            append(tree / header, f"extern int declared_{seed};\n")
         for path, text in named.items():
             text = text.replace(version.encode(), f"{version}rc{number}".encode())
             path.write_bytes(text.replace(b"\ngreek=\n", b"\ngreek=rc%d\n" % number))
@@ -108,12 +116,11 @@ def change(tree: Path, directories: list[str], seed: int) -> None:
 
 
 def write_matrix(root: Path, mpis: list[str]) -> None:
-    pinned = {"SOURCE_DATE_EPOCH": "1700000000", "USER": "builder", "HOSTNAME": "builder"}
     entries = {
         mpi: {
             "source": f"./{mpi}-{{version}}.tar.gz",
             "configure": MPIS[mpi][2],
-            "env": pinned,
+            "env": PINNED,
             "versions": [0],
         }
         for mpi in mpis

@@ -102,7 +102,9 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     run = command("run", "build and test cells")
     _choice(run)
     _project(run)
-    run.add_argument("--clean", action="store_true", help="reuse no objects or build tree of earlier builds")
+    run.add_argument(
+        "--clean", action="store_true", help="build in upstream's order, reusing no objects or tree"
+    )
     _building(run)
     run.set_defaults(incremental=True)
 
@@ -124,7 +126,7 @@ def parsers() -> tuple[Parser, dict[str, Parser]]:
     nightly.add_argument(
         "--no-build", action="store_true", help="build nothing, and report on the merged results of shards"
     )
-    nightly.add_argument("--clean", action="store_true", help="reuse no objects of earlier builds")
+    nightly.add_argument("--clean", action="store_true", help="build in upstream's order, reusing no objects")
     nightly.add_argument("--bisect", action="store_true", help="name the commit of each new regression")
     _building(nightly)
     nightly.set_defaults(reuse_failures=True)

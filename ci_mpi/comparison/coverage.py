@@ -25,7 +25,7 @@ _LACKED_BY: dict[str, Callable[[Record], object]] = {
     "all tests after a failed build or launch": lambda record: record.is_real and not works(record),
     "what the failed tests would check": lambda record: works(record) and record.failed_tests,
     "skipped tests": lambda record: any(tally.skipped for tally in record.suites.values()),
-    "a build without reused objects": lambda record: not record.clean and not record.incremental,
+    "a clean build": lambda record: not record.clean and not record.incremental,
     "a whole build, in place of an incremental one": lambda record: record.incremental,
     "changes to the platform since format 1 stored the result": lambda record: (
         record.format == 1 and record.is_real

@@ -17,11 +17,12 @@ from ci_mpi.execution.events import Observer
 from ci_mpi.execution.examination import Built, examine, top_up
 from ci_mpi.execution.increments import CONFIGURING, WorkingTree
 from ci_mpi.execution.job import Job, secrets_of
-from ci_mpi.execution.make import make
+from ci_mpi.execution.make import make, parallel
 from ci_mpi.execution.options import Options
+from ci_mpi.execution.parallel_directories import ParallelDirectories
 from ci_mpi.execution.records import machinery_failure
-from ci_mpi.execution.step_runner import StepRunner
-from ci_mpi.recipes.steps import SMOKE, Make
+from ci_mpi.execution.step_runner import Ran, StepRunner
+from ci_mpi.recipes.steps import SMOKE, Make, Step
 from ci_mpi.results.installs import Install, KeptTrees
 from ci_mpi.results.outcome import Outcome, failed
 from ci_mpi.results.record import Record
@@ -48,7 +49,7 @@ class Builder:
             yield from self._attempt(doubtful, True, [])
 
     def _attempt(self, jobs: Sequence[Job], clean: bool, doubtful: list[Job]) -> Iterator[Record]:
-        """A job that fails with reused objects is added to `doubtful`, and is not recorded."""
+        """A job that fails in a whole build with shortcuts is added to `doubtful`, and is not recorded."""
         first, options = jobs[0], self.options
         trees = KeptTrees(options.cache, options.cache_gb << 29)
         kept = self._usable(trees.find(first.build_key), jobs, clean)
@@ -113,25 +114,34 @@ class Builder:
             else CompileCache(options.cache.root / "objects", options.cache_gb << 29)
         )
         steps = StepRunner(job, session, root / "logs", self.observer)
+        is_suited = not clean and ParallelDirectories.suits(steps, self.cores)
+        directories = ParallelDirectories(steps, self.cores) if is_suited else None
         outcome, reused = Outcome(status="passed"), 0
         for step in (step for step in job.plan.building if not (incremental and step.phase in CONFIGURING)):
             try:
                 if isinstance(step, Make):
-                    ran, reused = make(steps, step, self.cores, cache)
+                    ran, reused = make(steps, step, self.cores, cache, directories)
                 else:
-                    ran = steps.run(step)
+                    ran = (directories and self._side_by_side(directories, steps, step)) or steps.run(step)
                 outcome = outcome if ran.exit.ok else Causes(steps, options.rules).of(ran)
             except (MachineryError, OSError) as error:
                 outcome = failed(machinery_failure(error, job.cell), step.phase, f"{step.phase}.log")
             if outcome.failure:
                 break
-        phases = tuple(steps.phases.values())
-        return Built(
-            outcome, Install(options.policy.began, str(root), phases, reused, incremental=incremental)
+        phases, reordered = tuple(steps.phases.values()), bool(directories and directories.is_used)
+        install = Install(
+            options.policy.began, str(root), phases, reused, incremental=incremental, reordered=reordered
         )
+        return Built(outcome, install)
+
+    def _side_by_side(self, directories: ParallelDirectories, steps: StepRunner, step: Step) -> Ran | None:
+        if step.phase == "install":
+            with parallel(steps, step, self.cores) as jobs:
+                return directories.run(step, jobs)
+        return directories.configure(step) if step.phase == "configure" else None
 
     def _test(self, job: Job, session: Session, root: Path, built: Built) -> Record | None:
-        """The stored record, or None if reused objects may be to blame for a failure."""
+        """The stored record, or None if a shortcut may be to blame for a failure."""
         options, logs, earlier = self.options, root / "results", self.unfinished.get(job.cell.id)
         # If the smoke test never passed, the suites after it have yet to start.
         is_whole = earlier and (earlier.nodes or SMOKE not in earlier.suites)
@@ -143,7 +153,7 @@ class Builder:
             shutil.copytree(root / "logs", logs)
             steps = StepRunner(job, session, logs, self.observer, built.install.phases)
             record, tests = examine(built, steps, self.cores, options)
-        if record.objects_reused and any(
+        if not (record.clean or record.incremental) and any(
             one.status == "failed" and not one.flaky for one in record.unexpected
         ):
             disk.remove(logs)

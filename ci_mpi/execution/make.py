@@ -9,17 +9,24 @@ from contextlib import contextmanager
 from ci_mpi import sh
 from ci_mpi.compile_cache.session import CacheSession, CompileCache, Tree
 from ci_mpi.execution.cores import Cores
+from ci_mpi.execution.parallel_directories import ParallelDirectories
 from ci_mpi.execution.step_runner import Ran, StepRunner
 from ci_mpi.recipes.steps import Step
 
 
-def make(steps: StepRunner, step: Step, cores: Cores, cache: CompileCache | None = None) -> tuple[Ran, int]:
+def make(
+    steps: StepRunner,
+    step: Step,
+    cores: Cores,
+    cache: CompileCache | None = None,
+    directories: ParallelDirectories | None = None,
+) -> tuple[Ran, int]:
     """Run a make step, and say how many objects it reused."""
     reuse = _reuse(steps, step, cache) if cache and steps.session.shares_files else CacheSession()
     with reuse, parallel(steps, step, cores) as extra:
         extra += sh.assignments({"MAKE_ARGUMENTS": shlex.join(reuse.make_arguments)})
         extra += "".join(f"export {name}={shlex.quote(value)}\n" for name, value in reuse.env.items())
-        ran = steps.run(step, extra)
+        ran = (directories and directories.run(step, extra)) or steps.run(step, extra)
         return ran, reuse.finish() if ran.exit.ok else reuse.reused
 
 

@@ -6,6 +6,7 @@ releases: https://www.open-mpi.org/software/ompi/releases.json
 repository: https://github.com/open-mpi/ompi.git
 tag: v{version}
 autogen: ./autogen.pl
+parallel_directories: true
 options:
   - needs: {perl: , flex: {optional: true}}  # some official tarballs need flex
   - {autogen: true, needs: [flex, automake, libtoolize]}

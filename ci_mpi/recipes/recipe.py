@@ -155,6 +155,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     configure: str | None = None
     make: str | None = None
     install: str | None = None
+    parallel_directories: bool | None = None  # Automake's directories may be built side by side
     options: tuple[Option, ...] = ()
 
     cuda_built_in: str | None = None  # a command that succeeds if it is

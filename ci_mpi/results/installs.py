@@ -34,10 +34,11 @@ class Install(msgspec.Struct, frozen=True):
     objects_reused: int = 0
     size: int = 0
     incremental: bool = False  # make went on from an earlier build's tree
+    reordered: bool = False  # its directories were built side by side
 
     @property
     def is_clean(self) -> bool:
-        return not (self.objects_reused or self.incremental)
+        return not (self.objects_reused or self.incremental or self.reordered)
 
 
 @dataclass(frozen=True)

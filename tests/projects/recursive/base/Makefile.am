@@ -1,0 +1,3 @@
+AM_CPPFLAGS = -I../include
+lib_LTLIBRARIES = libbase.la
+libbase_la_SOURCES = base.c

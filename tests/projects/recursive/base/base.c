@@ -1,0 +1,2 @@
+#include "made.h"
+int base(void) { return MADE; }

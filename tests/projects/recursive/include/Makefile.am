@@ -1,0 +1,4 @@
+nodist_include_HEADERS = made.h
+pkgdata_DATA = version.txt
+made.h:
+	echo "#define MADE 1" >$@

@@ -1,0 +1,2 @@
+const char *top(void);
+const char *one(void) { return top(); }

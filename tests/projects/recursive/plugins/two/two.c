@@ -1,0 +1,2 @@
+const char *top(void);
+const char *two(void) { return top(); }

@@ -1,0 +1,3 @@
+#include "config.h"
+int base(void);
+const char *top(void) { return base() ? ARGUMENTS : ""; }
