@@ -49,8 +49,18 @@ def test_a_limit_in_the_matrix_fails_the_cell_and_its_repro_script(lab, docker):
 def test_limits_are_on_by_default_where_the_engine_has_them():
     able = {"MemTotal": 8 << 30, "MemoryLimit": True, "SwapLimit": True, "PidsLimit": True}
     assert limits.in_force(Limits(), able) == limits.InForce(6 << 30, 6 << 30, 16384, 16 << 30)
-    assert limits.in_force(Limits(1, 1, 1), {}).options == "--ulimit=fsize=1048576"
+    assert limits.in_force(Limits(1, 1, 1), {}) == limits.InForce(None, None, None, 1 << 20)
     assert limits.unenforced({}) and not limits.unenforced(able)
+
+
+def test_an_older_rootless_podman_runs_as_its_root_and_limits_nothing(site_of):
+    told = {"MemTotal": 8 << 30, "MemoryLimit": True, "PidsLimit": True, "CgroupVersion": "1"}
+    assert engine.corrected(told | {"Rootless": False}).items() >= told.items()
+    assert not limits.unenforced(engine.corrected(told | {"Rootless": True, "CgroupVersion": "2"}))
+    runtime = site_of("docker").runtime
+    runtime.info = engine.corrected(told | {"Rootless": True})
+    assert "name=rootless" in runtime.info["SecurityOptions"]
+    assert (runtime.user, runtime.limits.options) == ("0:0", "")
 
 
 def test_the_current_context_names_the_engine(docker, tmp_path, monkeypatch):

@@ -50,6 +50,15 @@ def _context() -> str | None:
     return host
 
 
+def corrected(info: Mapping[str, Any]) -> dict[str, Any]:
+    """Podman 4.3 says in its own way that it is rootless, and then claims limits that it ignores."""
+    if not info.get("Rootless"):
+        return dict(info)
+    security = {"SecurityOptions": [*(info.get("SecurityOptions") or ()), "name=rootless"]}
+    ignored = ("MemoryLimit", "SwapLimit", "PidsLimit") if info.get("CgroupVersion") == "1" else ()
+    return {**info, **security, **dict.fromkeys(ignored, False)}
+
+
 def gpus(version: Mapping[str, Any]) -> Any:
     """The request for all GPUs.
 

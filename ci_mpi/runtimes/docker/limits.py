@@ -36,14 +36,18 @@ class InForce:
             "mem_limit": self.memory,
             "memswap_limit": self.with_swap,
             "pids_limit": self.processes,
-            "ulimits": [{"Name": "fsize", "Soft": self.file, "Hard": self.file}],
         }
 
     @property
     def options(self) -> str:
         """The same, for `docker run`."""
         named = {"memory": self.memory, "memory-swap": self.with_swap, "pids-limit": self.processes}
-        return " ".join([*(f"--{k}={v}" for k, v in named.items() if v), f"--ulimit=fsize={self.file}"])
+        return " ".join(f"--{k}={v}" for k, v in named.items() if v)
+
+    @property
+    def command(self) -> str:
+        """The file size is set from inside: asked for one ulimit, Podman drops all that a site has set."""
+        return f"ulimit -f {self.file // 512} 2>/dev/null"
 
 
 def in_force(asked: Limits, info: Mapping[str, Any]) -> InForce:

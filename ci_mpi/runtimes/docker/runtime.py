@@ -35,9 +35,11 @@ from ci_mpi.sh import here_document
 WORK = f"{CONTAINER_ROOT}/work"
 LABEL = "ci-mpi.workspace"
 _SHARED_MEMORY = "2g"  # the default 64 MB is too small for MPI
+# A docker command may be installed with no engine behind it.
+_CHOOSE_ENGINE = "ENGINE=${ENGINE:-$(! docker info >/dev/null 2>&1 && command -v podman || echo docker)}\n"
 # A rootless engine's root is the user. A repro script may meet another engine than the one that wrote it.
-_CHOOSE_USER = """AS=$(id -u):$(id -g)
-if "$ENGINE" info 2>/dev/null | grep -Eq '^ *rootless(: true)?$'; then AS=0:0; fi
+_CHOOSE_USER = """AS=$("$ENGINE" run --rm --network none --entrypoint '' -v "$DIR/work":/work:z \\
+  "$IMAGE" stat -c %u:%g /work)
 """
 _CHOOSE_GPUS = f"case $ENGINE in *podman) GPUS=--device={engine.CDI_GPUS} ;; *) GPUS=--gpus=all ;; esac\n"
 
@@ -74,7 +76,7 @@ class Docker(Runtime):
     @cached_property
     def info(self) -> dict[str, Any]:
         with engine.client() as api:
-            return dict(api.info())
+            return engine.corrected(api.info())
 
     @property
     def _security(self) -> str:
@@ -103,21 +105,26 @@ class Docker(Runtime):
         )
         build = [f"--build-arg=BASE={platform.image}", f"--build-arg=PACKAGES={' '.join(platform.packages)}"]
         options = [f'-v "$DIR/work":{WORK}:z', f"-e WORK={WORK}", self.limits.options]
+        options.append("-e TAR_OPTIONS=--no-same-owner")  # a rootless engine's root can't give files away
         options += ['"$GPUS"'] if platform.gpu else []
         for variable, (name, mount) in mounts.items():
             inside = shlex.quote(container_path(name, mount))
             # A directory that is only read may be a site's. `z` does nothing without SELinux.
             mode = "z" if mount.writable else "ro" if mount.local.is_dir() else "ro,z"
             options.append(f'-v "${variable}":{inside}:{mode} -e {variable}={inside}')
+        inner = f"{self.limits.command}; /bin/sh {WORK}/build.sh && : >{WORK}/passed"
         return (
-            f"ENGINE=${{ENGINE:-$(command -v docker || echo podman)}}\nIMAGE={self.tag}\n"
-            f"{_CHOOSE_USER}{_CHOOSE_GPUS if platform.gpu else ''}"
+            f"{_CHOOSE_ENGINE}IMAGE={self.tag}\n"
+            f"{_CHOOSE_GPUS if platform.gpu else ''}"
             'if ! "$ENGINE" image inspect "$IMAGE" >/dev/null 2>&1; then\nmkdir -p "$DIR/image"\n'
             f'{files}"$ENGINE" build --network host {shlex.join(build)} -t "$IMAGE" "$DIR/image"\nfi\n'
+            f"{_CHOOSE_USER}"
             f'"$ENGINE" run --rm --network none --hostname localhost --shm-size {_SHARED_MEMORY} \\\n'
             "  --user \"$AS\" --cap-drop ALL --security-opt no-new-privileges --entrypoint '' \\\n"
             + "".join(f"  {option} \\\n" for option in options)
-            + f'  "$IMAGE" {" ".join(self.personality)} /bin/sh {WORK}/build.sh\n'
+            + f'  "$IMAGE" {" ".join(self.personality)} /bin/sh -c "{inner}"\n'
+            # An older Podman tells the docker client that every container with --rm exited with 0.
+            + '[ -e "$DIR/work/passed" ]\n'
         )
 
 
@@ -190,7 +197,7 @@ class DockerSession(Session):
     def stream(self, script: str) -> Stream:
         with engine.blamed():
             # The SDK can swallow output that comes with the HTTP reply, so the script waits for a line.
-            gated = f"read -r _ || exit; exec </dev/null 2>&1\n{script}"
+            gated = f"read -r _ || exit; exec </dev/null 2>&1; {self.runtime.limits.command}\n{script}"
             command = [*self.runtime.personality, "/bin/sh", "-c", gated]
             execution = self.api.exec_create(self.start(), command, stdin=True)["Id"]
             connection = self.api.exec_start(execution, socket=True)
@@ -222,6 +229,8 @@ class DockerSession(Session):
         return bool(stats.get("pids_stats", {}).get("current", 0) > most - limits.EXEC_THREADS)
 
     def hit_limit(self) -> HitLimit | None:
+        if not (self.runtime.limits.memory or self.runtime.limits.processes):
+            return None  # With no cgroup of its own, the container would read the whole machine's counts.
         with engine.blamed():
             status = self._status_of(limits.ASK)
             hit = limits.HITS.get(status) or ("too-many-processes" if status and self._is_full() else None)
