@@ -21,9 +21,8 @@ def test_every_launch_spans_the_nodes(nodes, lab):
     lab.tiny_matrix("1", platforms=BY_SRUN % 3, more=more)
     before = set(nodes("squeue", "-h", "--array", "--states=all", "-o", "%i:%D"))
     assert lab("run", "--json", "--slurm", status=0).cells[CELL]["nodes"] == 3
-    assert lab("run", "--json", "--slurm", status=0).cells[CELL]["reused"]
     jobs = set(nodes("squeue", "-h", "--array", "--states=all", "-o", "%i:%D")) - before
-    assert sorted(job[-1] for job in jobs) == ["1", "1", "1", "3"]  # a dependency, and two looks at a pass
+    assert sorted(job[-1] for job in jobs) == ["1", "3"]  # a dependency needs only one node
     assert not list(lab.cache.glob("scratch-*/slots/*[0-9]"))
 
 

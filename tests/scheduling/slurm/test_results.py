@@ -1,7 +1,7 @@
 """A run on Slurm gives what a local run gives."""
 
 import pytest
-from kit import CONFLICT, NO_HEADER, UNDER_SRUN, in_configure, until
+from kit import CONFLICT, NO_HEADER, UNDER_SRUN, Done, in_configure, until
 
 
 def verdicts(done):
@@ -110,3 +110,21 @@ def test_options_that_would_take_the_jobs_from_us_are_refused(option, slurm, lab
     lab.tiny_matrix("1")
     lab("run", "--slurm", "--", option, status=2)
     assert not lab.records()
+
+
+def test_one_job_tries_the_old_programs_of_all_baselines_and_losing_it_blames_nobody(slurm, lab):
+    def held():
+        return slurm("squeue", "-h", "-o", "%r") == ["JobHeldUser"] and slurm.jobs()
+
+    lab.tiny_matrix("1.0", "1.1rc1", "1.1rc2", more="old_programs: true")
+    lab("run", "--clean", status=0)
+    with lab.start("release", "tiny@1.1rc2", "--json", "--slurm", "--hold") as run:
+        slurm("scontrol", "release", *until(held))  # the job that looks at the stored passes
+        slurm("scancel", *until(held))
+        done = Done(0, *run.communicate(timeout=180))
+    assert run.returncode == 0 and "old programs of host/tiny-1.1rc2/nocuda didn't run" in done.err
+    assert "old programs on the new library" in done.json["not_covered"]
+
+    done = lab("release", "tiny@1.1rc2", "--json", "--slurm", status=0)
+    assert not [topic for topic in done.json["not_covered"] if topic.startswith("old programs")]
+    assert len(lab.records()) == 4
