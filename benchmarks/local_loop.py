@@ -73,7 +73,9 @@ def compare_installs(bench: Workbench, edits: int) -> None:
         incremental += json.loads(bench.sh("ci-mpi run --json").out)["cells"][0]["incremental"]
     after = installed(bench)
     # Paths are written into the files, and --rebuild builds in the same place.
-    cell = json.loads(bench.sh("rm -rf cache/objects && ci-mpi run --rebuild --json").out)["cells"][0]
+    # With two jobs, it also keeps upstream's order.
+    rebuild = "rm -rf cache/objects && ci-mpi run --rebuild --jobs 2 --json"
+    cell = json.loads(bench.sh(rebuild).out)["cells"][0]
     differing = sorted({name for name, _ in after.items() ^ installed(bench).items()})
     print(
         f"\n{incremental} of {edits} builds were incremental. {len(differing)} of {len(after)} files differ."
