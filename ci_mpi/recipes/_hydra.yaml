@@ -38,3 +38,7 @@ checks:
       if "$PREFIX/bin/mpicc" -o $example "$SRC/examples/$example.c" -lm && launch -n 3 ./$example
       then echo "PASS: $example"; else echo "FAIL: $example"; fi
     done
+known_bugs:
+  - cases: [ibcast_inter, bcast_inter_init]
+    reason: MPI_Ibcast between two groups loses the data unless the root is its group's first rank
+  - {cases: [file_of_derived_types], reason: a file gets the wrong bytes from a contiguous datatype with a negative lower bound}

@@ -33,8 +33,6 @@ options:
   - {cuda: true, flag: --with-device=ch3, skip: MPICH's ch3 device has no CUDA support}
   - {cuda_since: 13, before: 4.3.2, skip: MPICH before 4.3.2 doesn't compile with CUDA 13}
 known_bugs:
-  - cases: [ibcast_inter, bcast_inter_init]
-    reason: MPI_Ibcast between two groups loses the data unless the root is its group's first rank
   - cases: [scatter_init, scatter_inter_init, reduce_scatter_block_inter_init]
     since: 4
     fixed: 4.3.2
@@ -42,7 +40,8 @@ known_bugs:
   - {cases: [vector_of_empty_blocks], since: 4.1, reason: the dataloop engine divides by zero on a vector of empty blocks}
   - {cases: [partitioned], since: 4, reason: "MPI_Psend_init crashes with ch3, and in 4.0 with ch4 too"}
   - {cases: ["tcp-*: matched_probe"], since: 5, reason: MPI_Mrecv after a wildcard probe on a split communicator crashes over libfabric}
-  - {cases: [file_of_derived_types], reason: a file gets the wrong bytes from a contiguous datatype with a negative lower bound}
+  - {cases: [waitany], fixed: 3.3, reason: MPI_Waitany hangs when its only requests are inactive}
+  - {cases: [type_indexed, type_hindexed], fixed: 3.3, reason: an empty block counts toward a datatype's extent}
   - {cases: [testany], fixed: 4.2, reason: MPI_Testany leaves the status unset when no request is active}
   - {cases: [ialltoallw, alltoallw_init], fixed: 4.1, reason: MPI_Ialltoallw in place fails on mixed datatypes}
   - {cases: [types_external32], fixed: 4, reason: MPI_Pack_external gives wrong bytes for derived datatypes}

@@ -26,3 +26,11 @@ options:
   - {cuda: true, gpu: false, run_env: {MVP_ENABLE_GPU: 0}}
   # Ranks that are each bound to a core refuse to outnumber the cores.
   - run_env: {MVP_ENABLE_AFFINITY: 0}
+known_bugs:
+  - cases: [allreduce, allreduce_c, allreduce_inter, allreduce_inter_c, "reduce*_inter", "reduce*_inter_c"]
+    since: 4
+    reason: its tuned reductions fail an assertion on an operation that doesn't commute
+  - cases: [scatter_init, scatter_inter_init, reduce_scatter_block_inter_init]
+    since: 4
+    reason: some persistent collectives fail at their second start
+  - {cases: [distributed_graph], since: 4, reason: MPI_Dist_graph_create hangs}

@@ -22,3 +22,11 @@ options:
   - run_env: {MV2_ENABLE_AFFINITY: 0, MV2_SMP_USE_CMA: 0}
 cuda_built_in: grep -l cudaMemcpy "$PREFIX"/lib*/libmpi*.* 2>/dev/null | grep .
 needs_nvcc: true
+# Those of MPICH 3.2.1, on which it is based.
+known_bugs:
+  - {cases: [waitany], reason: MPI_Waitany hangs when its only requests are inactive}
+  - {cases: [type_indexed, type_hindexed], reason: an empty block counts toward a datatype's extent}
+  - {cases: [testany], reason: MPI_Testany leaves the status unset when no request is active}
+  - {cases: [ialltoallw], reason: MPI_Ialltoallw in place fails on mixed datatypes}
+  - {cases: [types_external32], reason: MPI_Pack_external gives wrong bytes for derived datatypes}
+  - {cases: [distributed_graph], reason: a weighted graph is said to have no weights}

@@ -234,4 +234,5 @@ def load(name: str, extended_by: tuple[str, ...] = ()) -> Recipe:
     own = {key: value for key, value in msgspec.structs.asdict(recipe).items() if value not in (None, (), {})}
     merged = {"options": parent.options + recipe.options, "checks": parent.checks | recipe.checks}
     merged["packaging"] = parent.packaging | recipe.packaging
+    merged["known_bugs"] = parent.known_bugs + recipe.known_bugs
     return msgspec.structs.replace(parent, **own | merged)

@@ -322,7 +322,9 @@ CASE(null_process, local)
 {
     MPI_Request request;
     MPI_Status status;
-    int data = 5, flag = 0;
+    int data = 5, flag = 0, room = 2 * (MPI_BSEND_OVERHEAD + sizeof data);
+    void *buffer = bytes(room);
+    OK(MPI_Buffer_attach(buffer, room));
     OK(MPI_Send(&data, 1, MPI_INT, MPI_PROC_NULL, 0, comm));
     OK(MPI_Ssend(&data, 1, MPI_INT, MPI_PROC_NULL, 0, comm));
     OK(MPI_Rsend(&data, 1, MPI_INT, MPI_PROC_NULL, 0, comm));
@@ -331,6 +333,7 @@ CASE(null_process, local)
     OK(MPI_Issend(&data, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &request)), finish(&request);
     OK(MPI_Irsend(&data, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &request)), finish(&request);
     OK(MPI_Ibsend(&data, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &request)), finish(&request);
+    OK(MPI_Buffer_detach(&buffer, &room));
     OK(MPI_Send_init(&data, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &request)), run_once(&request);
     OK(MPI_Recv_init(&data, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &request)), run_once(&request);
     FROM_NOBODY(MPI_Recv(&data, 1, MPI_INT, MPI_PROC_NULL, 3, comm, &status));

@@ -60,17 +60,17 @@ static void complete_receives(int how, int slots)
             left -= how >= WAITALL ? left : count;
         }
     }
-    /* None is active now. */
-    GIVES(index, MPI_UNDEFINED, MPI_Waitany(slots, requests, &index, blank(statuses)));
-    check_status(statuses, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+    /* None is active now. Each way is tried in its own case, so that a hang in one costs no other. */
     index = UNSET;
-    FLAG(flag, 1, MPI_Testany(slots, requests, &index, &flag, blank(statuses)));
-    EQ(index, MPI_UNDEFINED);
-    if (how == TESTANY)
-        check_status(statuses, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
-    GIVES(count, MPI_UNDEFINED, MPI_Waitsome(slots, requests, &count, indices, statuses));
-    GIVES(count, MPI_UNDEFINED, MPI_Testsome(slots, requests, &count, indices, MPI_STATUSES_IGNORE));
-    FLAG(flag, 1, MPI_Testall(slots, requests, &flag, MPI_STATUSES_IGNORE));
+    switch (how) {
+    case WAITANY: OK(MPI_Waitany(slots, requests, &index, blank(statuses))); break;
+    case TESTANY: FLAG(flag, 1, MPI_Testany(slots, requests, &index, &flag, blank(statuses))); break;
+    case WAITSOME: GIVES(count, MPI_UNDEFINED, MPI_Waitsome(slots, requests, &count, indices, statuses)); break;
+    case TESTSOME: GIVES(count, MPI_UNDEFINED, MPI_Testsome(slots, requests, &count, indices, MPI_STATUSES_IGNORE)); break;
+    default: FLAG(flag, 1, MPI_Testall(slots, requests, &flag, MPI_STATUSES_IGNORE));
+    }
+    if (how <= TESTANY)
+        EQ(index, MPI_UNDEFINED), check_status(statuses, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
     EACH(i, slots)
         if (requests[i] != MPI_REQUEST_NULL)
             OK(MPI_Request_free(&requests[i])), TRUE(requests[i] == MPI_REQUEST_NULL);
