@@ -114,6 +114,7 @@ known_bugs:
   - {cases: [topology_maps], reason: MPI_Cart_map and MPI_Graph_map give a place to ranks that have none}
   - {cases: [op_order_of_addresses], reason: MPI_MIN and MPI_MAX take MPI_OFFSET as unsigned}
   - {cases: [op_order_of_unsigned], since: 4.1.2, fixed: 4.1.5, reason: MPI_MIN and MPI_MAX take MPI_UNSIGNED_LONG as signed}
+  - {cases: [alltoallv], since: 4.1.2, fixed: 4.1.3, reason: MPI_Alltoallv in place loses data when blocks differ in size}
   - {cases: [rma_operations], since: 5, reason: MPI_Accumulate with MPI_BAND gives wrong data}
   - {cases: [gather, allgather], since: 5, multi_node: true, reason: coll/han misplaces data of a datatype with gaps}
   - {cases: [bcast], fixed: 4.1, reason: MPI_Bcast fails if the ranks' datatypes differ in size}
