@@ -16,8 +16,9 @@
 #define BATCHES 256
 #define WINDOW 64
 #define LARGEST (1 << 20)
+#define ROOM (2 * LARGEST + 4096)
 
-static int rank, *out, *in, wanted_count;
+static int rank, *buffers[2], *out, *in, wanted_count;
 static char **wanted;
 static double began;
 
@@ -119,6 +120,9 @@ static void measure(const char *name, int bytes, void (*operation)(int), double 
     if (!is_wanted(label))
         return;
     while ((calls = agreed(calls))) {
+        /* One unlucky place in the page can triple a copy's time in one build, so each batch takes another. */
+        out = buffers[0] + done * 37 % 64 * 16;
+        in = buffers[1] + done * 23 % 64 * 16;
         before = seconds(CLOCK_MONOTONIC);
         for (i = 0; i < calls; i++)
             operation(bytes / sizeof(int));
@@ -174,8 +178,8 @@ int main(int argc, char **argv)
     wanted = argv + 2;
     wanted_count = argc - 2;
     take_a_core();
-    out = (int *) memset(malloc(2 * LARGEST), 1, 2 * LARGEST);
-    in = (int *) memset(malloc(2 * LARGEST), 1, 2 * LARGEST);
+    buffers[0] = (int *) memset(malloc(ROOM), 1, ROOM);
+    buffers[1] = (int *) memset(malloc(ROOM), 1, ROOM);
     began = seconds(CLOCK_MONOTONIC);
     /* Small sizes come first, so that the deadline leaves out no kind of operation. */
     for (bytes = 4; bytes <= LARGEST; bytes *= 512) {
