@@ -10,8 +10,8 @@ mpi:
       4.0.2: {source: [debian:bookworm/mpich, publisher]}
       4.2.1: {source: [debian:trixie/mpich, publisher]}
 
-# These builds aren't optimised, so their timings say nothing of a real one's.
-speed: off
+# Unoptimised, 4.2's smallest collectives take about a quarter longer than 4.0's. That is the default threshold.
+speed: {threshold: 60}
 
 # Without these the verdict is no-go: 4.2 keeps the soname, yet an old program that uses one of them breaks.
 accept:
