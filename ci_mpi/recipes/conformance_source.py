@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from threading import Lock
 
 from ci_mpi.recipes.steps import CONFORMANCE, program
 
@@ -33,8 +34,16 @@ class Source:
     cases: dict[str, frozenset[str]]  # name -> the groups that it is in
 
 
-@cache
+_joining = Lock()  # cells are planned in many threads at once, and each would miss the cache
+
+
 def source(*, device: bool = False) -> Source:
+    with _joining:
+        return _joined(device)
+
+
+@cache
+def _joined(device: bool) -> Source:
     definitions = [_HEAD]
     cases: dict[str, frozenset[str]] = {}
     conditional: set[str] = set()
