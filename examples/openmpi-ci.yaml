@@ -1,7 +1,7 @@
 # What Open MPI's own CI builds for each change, apart from ROCm and Level Zero.
 # As there, compilers and options are tried on one platform. Other architectures need such a machine, or qemu.
 platforms:
-  ubuntu-24.04: {image: "ubuntu:24.04", packages: [python3-dev, python3-pip, python3-setuptools, cython3]}
+  ubuntu-24.04: {image: "ubuntu:24.04"}
   ubuntu-26.04: {image: "ubuntu:26.04"}
   ubuntu-24.04-arm64: {image: "arm64v8/ubuntu:24.04", arch: arm64}
   ubuntu-26.04-arm64: {image: "arm64v8/ubuntu:26.04", arch: arm64}

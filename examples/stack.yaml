@@ -1,8 +1,6 @@
 # A whole stack: Open MPI on an hwloc and a UCX that are built here, under two programs that use it.
 platforms:
-  debian-12:
-    image: "debian:12"
-    packages: [python3-dev, python3-pip, python3-setuptools, python3-wheel, cython3]  # for mpi4py
+  debian-12: {image: "debian:12"}
 
 dependencies:
   hwloc:
@@ -11,8 +9,7 @@ dependencies:
   ucx:
     configure: [--enable-mt, --without-go, --without-java, --disable-static]  # mpi4py asks for threads
     versions:
-      # Debian's repack lacks three files that configure wants. The publisher's tarball needs no patch.
-      1.18.1: {source: debian:trixie/ucx, patches: ucx-from-debian.patch}
+      1.18.1: {source: [debian:trixie/ucx, publisher]}
 
 mpi:
   openmpi:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ci_mpi.matrix import values, versions
-from ci_mpi.matrix.cell import UNVERSIONED, Downstream, Package, Selection
+from ci_mpi.matrix.cell import UNVERSIONED, Downstream, Package, Selection, Source
 from ci_mpi.matrix.document import reject, where
 from ci_mpi.matrix.spec import DownstreamSpec, PackageSpec, ProjectSpec, SuiteSpec, VersionSpec
 
@@ -31,13 +31,15 @@ class Catalogue:
         installed, autogen = own.installed, self.spec.autogen if own.autogen is None else own.autogen
         if installed and not installed.startswith("conda:"):
             installed = values.path(installed, self.base)
+        sources = values.sources(own.source or self.spec.source, own.sha256, self.base, version)
         return Package(
             name=self.name,
             version=version,
             recipe=self.recipe,
-            sources=values.sources(own.source or self.spec.source, own.sha256, self.base, version),
+            sources=sources,
             patches=_patches(own.patches, self.base),
-            autogen=autogen is not False,
+            autogen=autogen not in (None, False),
+            autogen_if_missing=autogen is None and _may_lack_configure(sources),
             autogen_arguments=_arguments(autogen),
             installed=str(installed) if installed else None,
             where=own.where,
@@ -81,13 +83,15 @@ def _project(name: str, recipe: str, spec: ProjectSpec, base: Path) -> Package:
     version = values.version(spec.version or UNVERSIONED)
     if spec.bundled:
         spec.refuse(["source", "sha256", "patches", "autogen", "configure"], "a bundled project is not built")
+    sources = values.sources(spec.source, spec.sha256, base, version)
     return Package(
         name=name,
         version=version,
         recipe=recipe,
-        sources=values.sources(spec.source, spec.sha256, base, version),
+        sources=sources,
         patches=_patches(spec.patches, base),
-        autogen=spec.autogen is not False,
+        autogen=spec.autogen not in (None, False),
+        autogen_if_missing=spec.autogen is None and _may_lack_configure(sources),
         autogen_arguments=_arguments(spec.autogen),
         installed="bundled" if spec.bundled else None,
         configure=values.flags(spec.configure),
@@ -97,8 +101,13 @@ def _project(name: str, recipe: str, spec: ProjectSpec, base: Path) -> Package:
     )
 
 
-def _arguments(autogen: bool | tuple[str, ...]) -> tuple[str, ...]:
-    return () if isinstance(autogen, bool) else values.flags(autogen)
+def _may_lack_configure(sources: tuple[Source, ...]) -> bool:
+    """A checkout or a repack may. A publisher's tarball without configure is broken, and must fail."""
+    return any(source.location.startswith(("git+", "debian:")) for source in sources)
+
+
+def _arguments(autogen: bool | tuple[str, ...] | None) -> tuple[str, ...]:
+    return values.flags(autogen) if isinstance(autogen, tuple) else ()
 
 
 def _patches(names: tuple[str, ...], base: Path) -> tuple[str, ...]:

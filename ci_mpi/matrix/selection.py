@@ -92,7 +92,7 @@ def release_cells(
         package = replace(package, sources=(Source(release.source, release.sha256, remembered=True),))
     if like and package.sources != catalogue.package(like).sources and catalogue.package(like).autogen:
         arguments = catalogue.package(like).autogen_arguments
-        package = replace(package, autogen=True, autogen_arguments=arguments, keep_configure=True)
+        package = replace(package, autogen=True, autogen_arguments=arguments, autogen_if_missing=True)
     if release.name in matrix.mpis:
         return matrix.cells_of(package, own, None if every_extra else {like, release.version})
 

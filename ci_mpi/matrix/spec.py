@@ -96,7 +96,7 @@ class TrackSpec(Settings, frozen=True, kw_only=True):
 class PackageSpec(Settings, frozen=True, kw_only=True):
     recipe: str | None = None
     source: tuple[SourceSpec, ...] = ()  # for versions that name none; may hold {version} and {series}
-    autogen: bool | tuple[str, ...] = False
+    autogen: bool | tuple[str, ...] | None = None
     versions: dict[str, VersionSpec] = {}
     nightly: dict[str, TrackSpec] = {}
 
@@ -113,7 +113,7 @@ class ProjectSpec(BuildSettings, frozen=True, kw_only=True):
     source: tuple[SourceSpec, ...] = ()
     sha256: str | None = None
     patches: tuple[str, ...] = ()
-    autogen: bool | tuple[str, ...] = False
+    autogen: bool | tuple[str, ...] | None = None
     bundled: bool = False  # its programs come with the MPI
     cells: tuple[str, ...] = ("*",)
 

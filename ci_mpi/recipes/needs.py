@@ -1,8 +1,8 @@
 """What upstream requires of a platform: how to look for it, and how to install it."""
 
+import dataclasses
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -26,7 +26,7 @@ _PROBED = ("cc", "c++", "fortran", "make")  # the matrix may give these other na
 _HEADER_VARIABLES = ("CPPFLAGS", "CFLAGS", "CPATH", "C_INCLUDE_PATH")
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Need:
     name: str  # a header, a program, or several programs of which one will do: bison|yacc
     apt: str
@@ -64,6 +64,11 @@ def of_package(package: Package, cell: Cell) -> list[Need]:
         for name, spec in option.needs.items():
             apt, dnf = _USUAL.get(name, (name, spec.apt or name))
             found.append(Need(str(name), spec.apt or apt, spec.dnf or dnf, spec.optional, name not in _USUAL))
+    if package.autogen_if_missing and not package.autogen and load(package.recipe).autogen:
+        found += [
+            dataclasses.replace(need, optional=True)
+            for need in of_package(replace(package, autogen=True), cell)
+        ]
     return _distinct(found)
 
 

@@ -41,7 +41,7 @@ class Packager:
             steps.append(
                 Build(phase=f"{name}-archive", prelude=before, command=check.archive, undo=_PUT_BACK)
             )
-            package = msgspec.structs.replace(package, patches=(), autogen=False)
+            package = msgspec.structs.replace(package, patches=(), autogen=False, autogen_if_missing=False)
             prelude += f'{environment.variable(package, "ARCHIVE")}="$WORK/{home}/here/source.tar"\n'
         for step in self.building(package, self.cell, prelude):
             directory = f"{home}/{build if step.directory == 'build' else step.directory}"

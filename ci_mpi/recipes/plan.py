@@ -125,9 +125,10 @@ def _building(package: Package, cell: Cell, prelude: str) -> Iterator[Step]:
     unpack = " ".join(["tar xf", archive, *map(shlex.quote, recipe.unpack)])
     lines += [f"if [ -d {archive} ]; then {copy}; else {unpack}; fi"]
     lines += [f'patch -p1 -f <"${variable(package, f"PATCH{n + 1}")}"' for n in range(len(package.patches))]
+    lines += [option.prepare for option in environment.options(package, cell) if option.prepare]
     yield Prepare(phase="prepare", prelude=prelude, command="\n".join(lines))
-    if package.autogen and recipe.autogen:
-        unless = "[ ! -f configure ] || exit 0\n" if package.keep_configure else ""
+    if (package.autogen or package.autogen_if_missing) and recipe.autogen:
+        unless = "[ ! -f configure ] || exit 0\n" if package.autogen_if_missing else ""
         autogen = " ".join([recipe.autogen.strip(), *map(shlex.quote, package.autogen_arguments)])
         yield Build(
             phase="autogen", prelude=prelude + 'cd "$SRC"\n', command=unless + autogen, directory="src"

@@ -67,11 +67,13 @@ class Option(Section, frozen=True, kw_only=True):
     flag: str | None = None  # a regular expression that one of the matrix's configure flags starts with
     no_flag: str | None = None
     conda: bool | None = None
+    debian: bool | None = None
 
     configure: tuple[str, ...] = ()  # these three are sh, and may use the variables
     env: dict[str, str] = {}
     run_env: dict[str, str] = {}
     launcher: str | None = None
+    prepare: str | None = None  # a command that runs in the source, after the patches
     verify: str | None = None  # a command that must succeed after install
     conformance: Mode | None = None
     skip: str | None = None
@@ -109,6 +111,8 @@ class Option(Section, frozen=True, kw_only=True):
             and (not self.flag or given(self.flag))
             and not (self.no_flag and given(self.no_flag))
             and self.conda in (None, (package.installed or "").startswith("conda:"))
+            and self.debian
+            in (None, any(source.location.startswith("debian:") for source in package.sources))
         )
 
 

@@ -34,6 +34,8 @@ def test_each_fault_is_a_test_of_its_own_and_a_mention_is_none(lab, platform, re
         pc("other", "-labsent"),
         # These are sound.
         pc("good", "-L$(PREFIX)/lib -lmpi"),
+        "echo 'int h(void); int e(void) { return h(); }' | $(CC) -shared -fPIC -o $(PREFIX)/extra.so -x c -",
+        pc("extra", "-Wl,--no-as-needed $(PREFIX)/extra.so"),
         "printf '# -I$(CURDIR)/a\\necho $(SRC)/configure CFLAGS=-I$(SRC)/b\\ncc -I$(CURDIR)ing' >$(PREFIX)/bin/info",
     ]
     lab.tinympi(

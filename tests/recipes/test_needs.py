@@ -1,5 +1,7 @@
 """What recipes declare that upstream requires."""
 
+import subprocess
+
 import pytest
 from kit import IMAGE, in_configure, need
 from msgspec.structs import replace
@@ -82,6 +84,41 @@ def test_autogen_takes_arguments(lab):
     assert cell_of(lab, "openmpi: {autogen: --no-oshmem, versions: [5]}").package.autogen_arguments == (
         "--no-oshmem",
     )
+
+
+def test_a_checkout_gets_autogen_unasked_and_a_tarball_without_configure_fails(lab):
+    lab.write("bare/autogen.sh", "#!/bin/sh\ncp template configure\n")
+    lab.write("bare/template", "#!/bin/sh\necho 'all install:' >Makefile; exit 7\n")
+    commit = "git -c user.name=a -c user.email=a@example.org commit -m a"
+    made = f"chmod +x * && tar cf ../bare.tar * && git init -b main && git add . && {commit}"
+    subprocess.run(made, shell=True, cwd=lab.root / "bare", check=True, capture_output=True)
+    git = f"'git+file://{lab.root}/bare#main'"
+    versions = f"{{1: {git}, 2: ./bare.tar, 3: {{source: {git}, autogen: false}}}}"
+    lab.matrix(f"mpi: {{own: {{recipe: autotools, versions: {versions}}}}}")
+    cells = sorted(lab("run", "--json", status=1).json["cells"], key=lambda cell: cell["id"])
+    assert ["autogen" in [phase["name"] for phase in cell["phases"]] for cell in cells] == [
+        True,
+        False,
+        False,
+    ]
+
+
+def test_what_autogen_may_need_is_optional(lab):
+    wanted = needs.of(cell_of(lab, "pmix: {versions: {4.2.2: debian:bookworm/pmix}}"))
+    assert {"flex", "autoreconf"} <= {one.name for one in wanted if one.optional}
+
+
+@pytest.mark.parametrize(("source", "mended"), [("debian:trixie/ucx", True), ("publisher", False)])
+def test_only_debians_repack_is_mended(lab, source, mended):
+    prepare = plan(cell_of(lab, f"ucx: {{versions: {{1.18.1: {source}}}}}"), ()).building[0]
+    assert ("debian/rules.in" in prepare.command) == mended
+
+
+def test_a_recipe_can_prepare_its_source(lab):
+    lab.tinympi("1", in_configure('[ -f "$(dirname "$0")/made" ] || exit 1'))
+    recipe(lab, "{prepare: touch made}")
+    lab.tiny_matrix("1")
+    lab("run", status=0)
 
 
 @pytest.mark.parametrize(

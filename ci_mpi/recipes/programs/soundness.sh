@@ -82,13 +82,15 @@ done <"$TMPDIR/links"
 
 # links MODULE: with that module's flags alone, a program compiles and links.
 links() {
-  static=--static cflags=
+  static=--static cflags= lenient=
   for library in "$PREFIX"/lib*/lib*.so "$PREFIX"/lib*/lib*.dylib; do [ ! -e "$library" ] || static=; done
   if is_mpi_module "$1"; then
     printf '#include <mpi.h>\nint main(int c, char **v) { MPI_Init(&c, &v); return MPI_Finalize(); }\n' >"$TMPDIR/linked.c"
     cflags=$(pkg-config --cflags "$1") || return
   else  # Its compile flags may be for another language.
     echo 'int main(void) { return 0; }' >"$TMPDIR/linked.c"
+    # It may be meant for use with another module, as libevent_extra is. Only some linkers would object.
+    case $(uname) in Linux | *BSD) lenient=-Wl,--allow-shlib-undefined ;; esac
   fi
   flags=$(pkg-config $static --libs "$1") || return
   libs=
@@ -97,7 +99,7 @@ links() {
     case $FROM_SOURCE$flag in -l*) ls "$PREFIX"/lib*/"lib${flag#-l}".so >/dev/null 2>&1 || [ -n "$static" ] || continue ;; esac
     libs="$libs $flag"
   done
-  ${CC:-cc} ${CFLAGS-} $cflags -o "$TMPDIR/linked" "$TMPDIR/linked.c" $libs ${LDFLAGS-}
+  ${CC:-cc} ${CFLAGS-} $cflags -o "$TMPDIR/linked" "$TMPDIR/linked.c" $lenient $libs ${LDFLAGS-}
 }
 
 command -v pkg-config >/dev/null || finish

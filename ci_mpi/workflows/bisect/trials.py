@@ -67,6 +67,7 @@ class Trials:
             version=f"{package.version}+{label}g{commit[:10]}",
             sources=(Source(str(source)),),
             autogen=package.autogen or lacks_configure,
+            autogen_if_missing=False,
             installed=None,
         )
         return replace(self._cell, package=package, focus=focus)

@@ -47,8 +47,8 @@ class Track:
     def package(self, version: str, source: Source | None) -> Package:
         """With no `source`, it comes from where the MPI's other versions do."""
         autogen = self.spec.autogen
-        if self.kind == "git" and autogen is None:
-            autogen = self.catalogue.spec.autogen or True
+        if source and autogen is None:
+            autogen = self.catalogue.spec.autogen or self.kind == "git"
         package = self.catalogue.package(version, VersionSpec(autogen=autogen, where=self.spec.where))
         sources = (source,) if source else load(package.recipe).sources(package)
         return msgspec.structs.replace(package, sources=sources, branch=self.name)
