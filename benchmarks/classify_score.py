@@ -6,8 +6,6 @@ A folder holds logs and a labels.jsonl with `file`, `class` (`none` for a pass),
 CTest gives no class, and buildlog-consultant's are not ours, so it is credited for giving any.
 """
 
-from __future__ import annotations
-
 import argparse
 import importlib
 import importlib.util

@@ -6,8 +6,6 @@ Each log is classified by a fresh process, start-up included. The filler is the 
 a file with warnings, between libtool's commands, unless you give a log of a passing build.
 """
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -145,5 +145,5 @@ def read_inside(root: Path, name: str, limit: int = 64 << 20) -> bytes:
             return b""
         with open(descriptor, "rb") as file:
             return file.read(limit)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return b""

@@ -1,11 +1,12 @@
 """Parsed arguments, turned into the library's objects."""
 
 import shlex
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -13,11 +14,11 @@ from ci_mpi import disk
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Shard, select
 from ci_mpi.workflows.project import Project
-
-if TYPE_CHECKING:
-    from ci_mpi.execution.options import Options
-    from ci_mpi.scheduling.local import Runner
-
+lazy from ci_mpi.execution.options import Options
+lazy from ci_mpi.reports.terminal.progress import progress
+lazy from ci_mpi.results.validity import Policy
+lazy from ci_mpi.scheduling.local import Runner
+lazy from ci_mpi.scheduling.slurm.submission import SlurmRunner
 
 _POLICY, _OPTIONS = ("clean", "incremental", "rebuild", "reuse_failures"), ("offline", "jobs")
 
@@ -35,10 +36,7 @@ def chosen(args: Namespace, project: Project) -> tuple[list[Cell], list[Cell]]:
     return ours, [cell for cell in cells if cell.id not in ids]
 
 
-def options_of(args: Namespace, project: Project) -> "Options":
-    from ci_mpi.execution.options import Options
-    from ci_mpi.results.validity import Policy
-
+def options_of(args: Namespace, project: Project) -> Options:
     def given(names: tuple[str, ...]) -> dict[str, Any]:
         return {name: getattr(args, name) for name in names if name in args}
 
@@ -55,18 +53,11 @@ def options_of(args: Namespace, project: Project) -> "Options":
 
 
 @contextmanager
-def runner_of(args: Namespace, project: Project) -> Iterator["Runner"]:
+def runner_of(args: Namespace, project: Project) -> Iterator[Runner]:
     """A runner that shows its progress."""
-    import sys
-
-    from ci_mpi.reports.terminal.progress import progress
-    from ci_mpi.scheduling.local import Runner
-
     options = options_of(args, project)
     with disk.lock(options.cache.in_use, Event(), shared=True), progress(sys.stderr) as observer:
         if getattr(args, "slurm", None) is None:
             yield Runner(options, observer)
         else:
-            from ci_mpi.scheduling.slurm.submission import SlurmRunner
-
             yield SlurmRunner(options, observer, shlex.split(args.slurm))

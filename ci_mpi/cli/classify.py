@@ -1,7 +1,5 @@
 """`ci-mpi classify`: the root cause in any log."""
 
-from __future__ import annotations
-
 import argparse
 import gc
 import sys
@@ -15,6 +13,7 @@ from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.diagnosis.lines import printable
 from ci_mpi.diagnosis.reading import READ_ERRORS
 from ci_mpi.errors import UsageError
+lazy from ci_mpi.matrix.expand import Matrix
 
 
 def main(args: argparse.Namespace) -> int:
@@ -22,8 +21,6 @@ def main(args: argparse.Namespace) -> int:
     if args.build_dir and not args.build_dir.is_dir():
         raise UsageError(f"--build-dir {args.build_dir} is not a directory")
     if args.matrix:
-        from ci_mpi.matrix.expand import Matrix
-
         args.rules = [*args.rules, *Matrix(args.matrix).rules]
     results = [(_shown(path), _diagnose(path, args)) for path in args.logs or ["-"]]
     if args.json:

@@ -6,6 +6,7 @@ from ci_mpi.cli import output
 from ci_mpi.cli.arguments import project_of, runner_of
 from ci_mpi.errors import UsageError
 from ci_mpi.workflows import compare
+lazy from ci_mpi.workflows.speed import Stopwatch
 
 
 def main(args: Namespace) -> int:
@@ -16,8 +17,6 @@ def main(args: Namespace) -> int:
     base, candidate = (args.base, args.candidate) if args.base else compare.newest_two(project)
     comparison = compare.compare(project, base, candidate, args.cells)
     if untimed := compare.untimed(project, comparison):
-        from ci_mpi.workflows.speed import Stopwatch
-
         with runner_of(Namespace(offline=True), project) as runner:
             for cells, records in untimed:
                 Stopwatch(runner, project.expectations.speed).measure(cells, records)

@@ -7,9 +7,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import import_module
+lazy import traceback
 
 from ci_mpi.cli.parser import parse
 from ci_mpi.errors import CiMpiError
+lazy from ci_mpi.reports import escaping
 
 INTERRUPTED = 130
 
@@ -32,16 +34,12 @@ def main(words: Sequence[str] | None = None) -> int:
         complain(str(error))
         return error.exit_status if isinstance(error, CiMpiError) else CiMpiError.exit_status
     except Exception:  # Python's own status would be 1, which says that a build failed.
-        import traceback
-
         traceback.print_exc()
         complain("this is a bug in ci-mpi, and says nothing about the software under test")
         return CiMpiError.exit_status
 
 
 def complain(message: str) -> None:
-    from ci_mpi.reports import escaping
-
     print(escaping.defused(escaping.block(f"ci-mpi: {message}")), file=sys.stderr)
 
 

@@ -18,6 +18,10 @@ from ci_mpi.errors import UsageError
 from ci_mpi.reports.model import Report
 from ci_mpi.workflows.bisect.requests import with_requests
 from ci_mpi.workflows.project import Project
+lazy from ci_mpi.reports import formats
+lazy from ci_mpi.reports.formats import github_actions, html
+lazy from ci_mpi.reports.log_pages import LogPages
+lazy from ci_mpi.reports.terminal.report import show
 
 
 def print_json(document: object) -> None:
@@ -41,17 +45,12 @@ def check_outputs(args: Namespace) -> None:
 
 
 def write(report: Report, path: Path, format: str | None = None) -> None:
-    from ci_mpi.reports import formats
-
     format, output = format or format_of(path), path.absolute()
     try:
         if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
             with path.open("wb") as stream:
                 send(report, format, stream, output)
         elif format == "html":
-            from ci_mpi.reports.formats import html
-            from ci_mpi.reports.log_pages import LogPages
-
             pages = LogPages(output.with_name(f"{path.stem}-logs"))
             disk.write_atomically(output, html.render(report, output, pages).encode(errors="replace"))
             pages.remove_others()
@@ -64,8 +63,6 @@ def write(report: Report, path: Path, format: str | None = None) -> None:
 
 def send(report: Report, format: str, stream: BinaryIO, output: Path | None = None) -> None:
     """To a stream that may be a pipe."""
-    from ci_mpi.reports import formats
-
     with tempfile.TemporaryFile() as file:
         formats.write(report, format, file, output=output)
         file.seek(0)
@@ -94,10 +91,6 @@ def compared(comparison: Comparison, project: Project, built: Iterable[CellStatu
 
 
 def present(report: Report, args: Namespace) -> None:
-    from ci_mpi.reports import formats
-    from ci_mpi.reports.formats import github_actions
-    from ci_mpi.reports.terminal.report import show
-
     for_people = sys.stderr if args.json else sys.stdout
     show(report, for_people)
     github_actions.publish(report, for_people)

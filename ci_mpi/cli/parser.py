@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+lazy import shlex
 
 from ci_mpi import __version__
 
@@ -224,8 +225,6 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 def _join_sbatch_options(words: list[str], parser: Parser) -> list[str]:
     """`--slurm` takes the options after it that aren't ours, or all that follows `--`."""
-    import shlex
-
     if "--slurm" not in words:
         return words
     start = words.index("--slurm")

@@ -10,6 +10,16 @@ from ci_mpi.cli.output import print_json
 from ci_mpi.matrix.cell import Cell
 from ci_mpi.matrix.selection import Shard
 from ci_mpi.reports import escaping
+lazy from ci_mpi.execution.job import secrets_of
+lazy from ci_mpi.inputs.cache import Cache
+lazy from ci_mpi.recipes import needs
+lazy from ci_mpi.recipes.plan import plan
+lazy from ci_mpi.recipes.recipe import load
+lazy from ci_mpi.recipes.steps import CONFORMANCE, Cases
+lazy from ci_mpi.reports.terminal.report import show_table
+lazy from ci_mpi.runtimes.choice import runtime_for
+lazy from ci_mpi.secrecy import masked, without_credentials
+lazy from ci_mpi.workflows.nightly.tracks import followed
 
 _GITHUB_JOBS = 256
 
@@ -17,8 +27,6 @@ _GITHUB_JOBS = 256
 def main(args: Namespace) -> int:
     project = project_of(args)
     if args.nightly:
-        from ci_mpi.workflows.nightly.tracks import followed
-
         cells = followed(project, args.cells, Shard.parse(args.shard))
     else:
         cells, _ = chosen(args, project)
@@ -30,8 +38,6 @@ def main(args: Namespace) -> int:
     elif args.json:
         print_json({"cells": [_entry(cell, commands=len(cells) == 1) for cell in cells]})
     else:
-        from ci_mpi.reports.terminal.report import show_table
-
         rows = [(cell.id, _place(cell), f"skipped: {cell.skip}" if cell.skip else "") for cell in cells]
         show_table(("cell", "runs on", ""), rows, sys.stdout)
         if len(cells) == 1 and not args.list:
@@ -52,15 +58,6 @@ def _entry(cell: Cell, *, commands: bool) -> dict[str, object]:
 
 
 def _listing(cell: Cell) -> str:
-    from ci_mpi.execution.job import secrets_of
-    from ci_mpi.inputs.cache import Cache
-    from ci_mpi.recipes import needs
-    from ci_mpi.recipes.plan import plan
-    from ci_mpi.recipes.recipe import load
-    from ci_mpi.recipes.steps import CONFORMANCE, Cases
-    from ci_mpi.runtimes.choice import runtime_for
-    from ci_mpi.secrecy import masked, without_credentials
-
     package = cell.package
     sources = (
         [package.installed]

@@ -12,11 +12,10 @@ from ci_mpi.matrix.expand import matches
 from ci_mpi.reports.model import Report
 from ci_mpi.workflows import compare
 from ci_mpi.workflows.project import Project
+lazy from ci_mpi.reports.terminal.report import show
 
 
 def main(args: Namespace) -> int:
-    from ci_mpi.reports.terminal.report import show
-
     project = project_of(args)
     if args.compare:
         report = output.compared(

@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
 from itertools import filterfalse
-from typing import TypeVar
 
 from ci_mpi.comparison import abi
 from ci_mpi.comparison.abi import LIBRARY, versionless
@@ -13,8 +12,6 @@ from ci_mpi.matrix import versions
 from ci_mpi.results.inventory import Abi, Answers, Features, part_name
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import Store
-
-P = TypeVar("P", Features, Abi, Answers)
 
 
 class Inventories:
@@ -35,7 +32,7 @@ class Inventories:
             *self._compare(Answers, _answers, baseline, candidate),
         ]
 
-    def _compare(
+    def _compare[P: (Features, Abi, Answers)](
         self,
         kind: type[P],
         how: Callable[[P, P], Iterator[Difference]],

@@ -22,7 +22,7 @@ class Expectations:
     old_programs: bool = True
 
     @classmethod
-    def of(cls, matrix: Matrix | None) -> "Expectations":
+    def of(cls, matrix: Matrix | None) -> Expectations:
         if not matrix:
             return cls()
         spec = matrix.spec

@@ -59,7 +59,7 @@ class Contrast:
         if not others or not affected:
             return None, None
         mine = [_profile(record) for record in affected]
-        sibling = max(others, key=lambda cell: sum(map(str.__eq__, others[cell], mine[0])))
+        sibling = max(others, key=lambda cell: sum(map(str.__eq__, others[cell], mine[0], strict=False)))
         return _pattern(set(mine), set(others.values())), sibling
 
 

@@ -9,6 +9,7 @@ from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.results.outcome import Outcome
 from ci_mpi.results.record import Record
 from ci_mpi.results.store import Store
+lazy from ci_mpi.diagnosis.classify import diagnose
 
 Failed = tuple[Record, Outcome]
 
@@ -27,8 +28,6 @@ class Signatures:
         return _covers(self._reread(*old), self._reread(*new), mine.phase)
 
     def _reread(self, record: Record, outcome: Outcome) -> Failure | None:
-        from ci_mpi.diagnosis.classify import diagnose
-
         if log := self.store.log(record, outcome.log, outcome.run):
             with suppress(OSError):
                 return diagnose(log, failed=True, build_dir=log.parent / "logs", rules=self.rules)

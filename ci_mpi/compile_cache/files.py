@@ -12,7 +12,7 @@ import shlex
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import BinaryIO, Generic, TypeVar
+from typing import BinaryIO
 
 from ci_mpi.compile_cache.content import Content
 from ci_mpi.compile_cache.tree import CacheMiss, Tree
@@ -32,16 +32,13 @@ class Listing:
     precompiled: bool  # GCC takes x.h.gch for x.h, and doesn't say what went into it
 
     @classmethod
-    def of(cls, names: list[str], irregular: Iterable[str] = ()) -> "Listing":
+    def of(cls, names: list[str], irregular: Iterable[str] = ()) -> Listing:
         return cls(frozenset([*names, ".."]), frozenset(irregular), ".gch/" in "/".join([*names, ""]))
 
 
-_T = TypeVar("_T")
-
-
 @dataclass(frozen=True)
-class Seen(Generic[_T]):
-    value: _T
+class Seen[T]:
+    value: T
     changed_ns: int = 0
 
 
@@ -94,7 +91,7 @@ class Files:
     def read_output(self, path: str) -> Seen[bytes]:
         return self._read(self._confine(path), bytes, {})
 
-    def _read(self, real: str, kind: Callable[[bytes], _T], kept: dict[_Stamp | str, Seen[_T]]) -> Seen[_T]:
+    def _read[T](self, real: str, kind: Callable[[bytes], T], kept: dict[_Stamp | str, Seen[T]]) -> Seen[T]:
         if self._here(real) is None:
             if real not in kept:
                 kept[real] = Seen(kind(self._fetch(real, "cat {0}")))
@@ -125,10 +122,10 @@ class Files:
                 irregular = [entry.name for entry in entries if not entry.is_file(follow_symlinks=False)]
                 listing = Listing.of([entry.name for entry in entries], irregular)
                 return self._keep(listing, descriptor, self._listings)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return _NOTHING
 
-    def _keep(self, value: _T, descriptor: int, kept: dict[_Stamp | str, Seen[_T]]) -> Seen[_T]:
+    def _keep[T](self, value: T, descriptor: int, kept: dict[_Stamp | str, Seen[T]]) -> Seen[T]:
         # The time is taken last, so that it covers a change during the read.
         status = os.fstat(descriptor)
         seen = Seen(value, status.st_ctime_ns)
@@ -143,7 +140,7 @@ class Files:
             if local is None:
                 raise CacheMiss(f"{path} leads out of the work directory")
             return os.lstat(local)
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
 
     def write(self, path: str, data: bytes, mode: int) -> None:

@@ -7,7 +7,6 @@ What is found in a file is kept, since most headers are in most compiles.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from typing import Generic, TypeVar
 
 from ci_mpi.compile_cache.content import Content
 from ci_mpi.compile_cache.lexer import PASTE, READS_FILE, Identifiers, Names, identifiers_of
@@ -24,7 +23,6 @@ _LINE = frozenset([b"__LINE__", b"__builtin_LINE"])
 _DEEPEST = 20  # macros within macros. Beyond that, compiling is quicker than following them
 
 Contents = Mapping[bytes, Content]  # the files of one compile, by digest
-_T = TypeVar("_T")
 
 
 @lru_cache(maxsize=600)
@@ -33,14 +31,14 @@ def _words(content: Content) -> Identifiers:
 
 
 @dataclass(frozen=True)
-class _Question(Generic[_T]):
+class _Question[T]:
     """Put to each file once. Most have nothing to say."""
 
-    ask: Callable[[Identifiers], _T | None]
+    ask: Callable[[Identifiers], T | None]
     asked: set[bytes] = field(default_factory=set)
-    said: dict[bytes, _T] = field(default_factory=dict)
+    said: dict[bytes, T] = field(default_factory=dict)
 
-    def answers(self, contents: Contents) -> list[_T]:
+    def answers(self, contents: Contents) -> list[T]:
         for name in set(contents).difference(self.asked):
             if answer := self.ask(_words(contents[name])):
                 self.said[name] = answer

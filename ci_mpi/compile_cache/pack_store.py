@@ -11,7 +11,6 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -24,7 +23,6 @@ _PACKS_A_FAMILY = 16
 _FOOTER = struct.Struct("<QQI")
 
 _Span = tuple[int, int, int]  # offset, length, checksum
-_T = TypeVar("_T")
 
 
 class PackEntry(msgspec.Struct, frozen=True, array_like=True):
@@ -55,7 +53,7 @@ class _Pack:
             self.file.close()
             raise
 
-    def load(self, span: _Span, kind: type[_T]) -> _T:
+    def load[T](self, span: _Span, kind: type[T]) -> T:
         offset, length, checksum = span
         if offset + length <= os.fstat(self.file.fileno()).st_size:
             data = os.pread(self.file.fileno(), length, offset)

@@ -60,7 +60,7 @@ class CacheSession:
     def close(self) -> None:
         """Stop serving the build, and store nothing more."""
 
-    def __enter__(self) -> "CacheSession":
+    def __enter__(self) -> CacheSession:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -1,7 +1,5 @@
 """What two logs of one build show to have changed: a command's flags, and configure's answers."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Names the root cause of a failed build from its log. Every function here is thread-safe."""
 
-from __future__ import annotations
-
 import dataclasses
 import io
 import posixpath

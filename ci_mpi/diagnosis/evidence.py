@@ -1,7 +1,5 @@
 """Weighs a log's matches in order: which of them stopped the build, and which it survived."""
 
-from __future__ import annotations
-
 import collections
 import dataclasses
 import functools

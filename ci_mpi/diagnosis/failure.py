@@ -1,7 +1,5 @@
 """What a diagnosis says. Result records store it, so it imports nothing heavy."""
 
-from __future__ import annotations
-
 import msgspec
 
 

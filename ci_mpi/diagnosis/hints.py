@@ -1,7 +1,5 @@
 """What to do about a failure, for its subject and for where it happened. No hint beats a wrong one."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -114,7 +112,7 @@ def workarounds(book: Rulebook, cause: str, subject: str, mpi: str | None) -> It
                 configure=tuple(Template(option).substitute(values) for option in remedy.configure),
                 likely=remedy.likely,
             )
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             continue  # it needs a subject or a library that this failure doesn't name
 
 

@@ -3,8 +3,6 @@
 A class found this way changes neither the failure's signature nor who is blamed.
 """
 
-from __future__ import annotations
-
 import itertools
 import re
 

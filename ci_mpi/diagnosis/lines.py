@@ -1,7 +1,5 @@
 """Undoes what terminals, CI services, Markdown and mail programs do to a log's lines."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

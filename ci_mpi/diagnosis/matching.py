@@ -1,7 +1,5 @@
 """Matches one line, in its context, against the rules."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 import re

@@ -1,7 +1,5 @@
 """A log of the same build when it passed. What it also says is not the cause of a failure."""
 
-from __future__ import annotations
-
 import io
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Rules' regular expressions, on RE2, so that no log and no rule can take more than linear time."""
 
-from __future__ import annotations
-
 import functools
 import re
 from collections.abc import Sequence

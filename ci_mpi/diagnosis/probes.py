@@ -3,8 +3,6 @@
 The build that wrote the directory is not trusted: only regular files are read, and no link is followed.
 """
 
-from __future__ import annotations
-
 import itertools
 import os
 import re

@@ -1,7 +1,5 @@
 """Streams a log of any size, and decodes only the passages around lines of interest."""
 
-from __future__ import annotations
-
 import importlib
 import io
 import itertools

@@ -1,7 +1,5 @@
 """Turns the causes that stand into one Failure: the root first, independent ones after it."""
 
-from __future__ import annotations
-
 import dataclasses
 import itertools
 import posixpath

@@ -1,13 +1,11 @@
 """The classes and rules of rules/*.yaml and of users' files, validated and ready to match."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeVar, cast
+from typing import Any, Literal, cast
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -26,7 +24,6 @@ Role = Literal[
 ]  # fmt: skip
 # Too common to search for: these are only tried on a line that is already of interest.
 _UNSEARCHED = ("harmless", "progress", "finished", "wording")
-_T = TypeVar("_T")
 
 
 class Remedy(Section, frozen=True, kw_only=True):
@@ -207,7 +204,7 @@ def _read(path: Path) -> bytes:
         raise UsageError(f"cannot read the rules in {path}: {error.strerror}") from None
 
 
-def _plain(value: _T, terms: dict[str, str] | None = None) -> _T:
+def _plain[T](value: T, terms: dict[str, str] | None = None) -> T:
     """With terms expanded, and with ordinary strings, which a record can store."""
     found: Any = value
     if isinstance(value, str):
@@ -219,7 +216,7 @@ def _plain(value: _T, terms: dict[str, str] | None = None) -> _T:
     elif isinstance(value, Section):
         given = ((name, item) for name, item in asdict(value).items() if item and name not in NOT_KEYS)
         found = replace(value, **{name: _plain(item, terms) for name, item in given})
-    return cast(_T, found)
+    return cast(T, found)
 
 
 def _expanded(text: str, terms: dict[str, str]) -> str:

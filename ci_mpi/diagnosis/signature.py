@@ -1,7 +1,5 @@
 """A short name for a fault that stays the same wherever, whenever and in whatever order it is built."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 

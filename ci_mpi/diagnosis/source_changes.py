@@ -1,7 +1,5 @@
 """The hunks of the difference between two cached sources that touch a failing file or symbol."""
 
-from __future__ import annotations
-
 import difflib
 import functools
 import itertools

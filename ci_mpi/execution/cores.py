@@ -50,7 +50,7 @@ def cgroups() -> Iterator[Path]:
 def _numbers(*files: Path) -> list[int]:
     try:
         return [int(word) for file in files for word in file.read_text().split()]
-    except (OSError, ValueError):  # absent, or "max"
+    except OSError, ValueError:  # absent, or "max"
         return []
 
 

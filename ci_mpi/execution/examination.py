@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -27,7 +27,6 @@ from ci_mpi.results.outcome import Outcome, TestResult, failed, tallies
 from ci_mpi.results.record import Record, new_run
 from ci_mpi.secrecy import masked_values
 
-T = TypeVar("T")
 Examined = tuple[Record, list[TestResult]]
 
 
@@ -116,6 +115,6 @@ def _with_tests(record: Record, tester: Tester) -> Examined:
     return replace(record, failed_tests=failing, suites=suites, phases=phases), tests
 
 
-def _masked(value: T, kind: Any, secrets: Sequence[str]) -> T:
+def _masked[T](value: T, kind: Any, secrets: Sequence[str]) -> T:
     result: T = msgspec.convert(masked_values(msgspec.to_builtins(value), secrets), kind)
     return result

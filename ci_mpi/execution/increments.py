@@ -86,7 +86,7 @@ class WorkingTree:
             return "a test or a shell has changed its tree"
         try:
             state = msgspec.json.decode((place.root / _STATE).read_bytes(), type=_State)
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             state = None
         before = read_files(place.root / _FILES)
         if not (state and before and state.directory == str(place.root)):

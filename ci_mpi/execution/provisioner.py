@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -28,7 +28,6 @@ from ci_mpi.recipes.recipe import load
 from ci_mpi.runtimes.base import Mount, Runtime, Workspace
 from ci_mpi.runtimes.choice import runtime_for
 
-T = TypeVar("T")
 _SEARCH_VARIABLES = re.compile(r"\w*(FLAGS|LIBS|\wPATH|_ROOT|_HOME)|CC|CXX|FC")
 
 
@@ -46,7 +45,7 @@ class Provisioner:
         self._futures: dict[Hashable, Future[Any]] = {}
         self._guard = Lock()
 
-    def _once(self, key: Hashable, get: Callable[[], T]) -> T:
+    def _once[T](self, key: Hashable, get: Callable[[], T]) -> T:
         with self._guard:
             first = key not in self._futures
             future: Future[T] = self._futures.setdefault(key, Future())

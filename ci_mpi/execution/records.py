@@ -15,6 +15,7 @@ from ci_mpi.results.outcome import Outcome, failed
 from ci_mpi.results.record import Record, new_run, this_machine
 from ci_mpi.results.validity import settings_hash
 from ci_mpi.secrecy import masked
+lazy from ci_mpi.diagnosis.classify import known_classes, stated
 
 
 def record_of(cell: Cell, build: Outcome, **fields: Any) -> Record:
@@ -53,8 +54,6 @@ def stopped(cell: Cell, error: Exception) -> Record:
 
 def machinery_failure(error: Exception, cell: Cell) -> Failure:
     """Whatever was raised, it says nothing about the software under test."""
-    from ci_mpi.diagnosis.classify import known_classes, stated
-
     if isinstance(error, MachineryError):
         cause, text = error.cause, str(error)
     elif isinstance(error, OSError):

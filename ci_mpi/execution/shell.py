@@ -61,7 +61,7 @@ def remember(place: WorkDirectory, job: Job, session: Session, record: Record) -
     try:
         if record.status == "failed":  # a known bug isn't worth sending a whole tree
             session.pack(place.root / _PACKED)
-    except (MachineryError, OSError):  # The result stands without a shell.
+    except MachineryError, OSError:  # The result stands without a shell.
         return
     (place.root / _scene_name(job.cell.id)).write_bytes(msgspec.json.encode(scene, enc_hook=os.fspath))
 

@@ -11,6 +11,7 @@ from ci_mpi import disk
 from ci_mpi.errors import MachineryError
 from ci_mpi.inputs.cache import Cache, digest
 from ci_mpi.runtimes.host import end_processes
+lazy from ci_mpi.runtimes.docker import remove_leftovers
 
 DECLARATIONS = "declarations"  # beside `work`: what was read from the last ABI probes
 
@@ -44,8 +45,6 @@ class WorkDirectory:
         if self.root.exists():
             end_processes(self.work)
             if (self.root / "docker").exists():
-                from ci_mpi.runtimes.docker import remove_leftovers
-
                 remove_leftovers(str(self.work))
             disk.remove(self.root)
 

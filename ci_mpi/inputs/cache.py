@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+lazy import platformdirs
+
 from ci_mpi import disk
 from ci_mpi.errors import UsageError
 
@@ -17,11 +19,9 @@ class Cache:
     root: Path
 
     @classmethod
-    def default(cls) -> "Cache":
+    def default(cls) -> Cache:
         if chosen := os.environ.get("CI_MPI_CACHE"):
             return cls(Path(chosen).expanduser().resolve())
-        import platformdirs
-
         return cls(platformdirs.user_cache_path("ci-mpi").resolve())
 
     @property

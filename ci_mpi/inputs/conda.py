@@ -7,16 +7,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import asyncio
+
+lazy import rattler
+lazy import rattler.exceptions
 
 from ci_mpi import disk
 from ci_mpi.errors import MachineryError
 from ci_mpi.inputs.cache import Cache, digest
 from ci_mpi.matrix import versions
 from ci_mpi.secrecy import without_credentials
-
-if TYPE_CHECKING:
-    import rattler
 
 _SUBDIRS = {"amd64": "linux-64", "x86_64": "linux-64", "arm64": "linux-aarch64", "aarch64": "linux-aarch64"}
 # Virtual packages, with the versions to assume where this machine isn't Linux and a container is the target.
@@ -82,10 +83,6 @@ class Conda:
     def _solve_and_link(
         self, choices: Sequence[Sequence[str]], subdir: str, prefix: Path, wanted: Callable[[str], bool]
     ) -> list[str]:
-        import asyncio
-
-        import rattler.exceptions
-
         async def install(specs: Sequence[str]) -> list[str]:
             records = await rattler.solve(
                 [os.environ.get("CI_MPI_CONDA_CHANNEL", "conda-forge")],
@@ -114,10 +111,8 @@ class Conda:
             raise MachineryError("download-failure", without_credentials(message)) from error
 
 
-def _virtual_packages(*, driver: bool) -> "list[rattler.GenericVirtualPackage]":
+def _virtual_packages(*, driver: bool) -> list[rattler.GenericVirtualPackage]:
     """What the target has. Without `driver`, this machine's GPU doesn't limit what can be compiled."""
-    import rattler
-
     here = (package.into_generic() for package in rattler.VirtualPackage.detect())
     found = {p.name.normalized: p for p in here if driver or p.name.normalized != "__cuda"}
     build: Any = getattr(rattler, "BuildString", str)("0")  # older versions take plain text

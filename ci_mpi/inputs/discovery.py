@@ -76,7 +76,7 @@ def listed(text: str, url: str, name: str) -> list[Listed]:
     archive = re.compile(rf"{re.escape(name)}-({_VERSION})\.(?:tar\.(?:gz|bz2|xz)|tgz)", re.ASCII)
     try:
         words = list(_strings(json.loads(text.lstrip("\ufeff")), ""))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         words = [("href", html.unescape(link)) for link in _LINK.findall(text)]
     bare: set[str] = set()
     tarballs: dict[str, str] = {}

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING
+lazy import tempfile
+
+lazy import requests
+lazy import urllib3
 
 from ci_mpi import __version__
 from ci_mpi.errors import Interrupted, MachineryError
 from ci_mpi.secrecy import without_credentials
-
-if TYPE_CHECKING:
-    import requests
 
 MAX_BYTES = 4 << 30
 STALL_SECONDS = 30.0
@@ -38,16 +38,13 @@ class Downloader:
 
         Given such headers as `known`, return None and write nothing if it hasn't.
         """
-        import requests
-        import urllib3
-
         problem = ""
         for pause in (0, *PAUSES):
             if self.stop.wait(pause):
                 raise Interrupted
             try:
                 return self._try(url, target, known)
-            except (requests.Timeout, urllib3.exceptions.TimeoutError):
+            except requests.Timeout, urllib3.exceptions.TimeoutError:
                 problem = f"the server was silent for {STALL_SECONDS:g} s"
                 break
             except (requests.RequestException, urllib3.exceptions.HTTPError, _Passing) as error:
@@ -56,16 +53,12 @@ class Downloader:
 
     def text(self, url: str) -> str:
         """A small page, such as an index."""
-        import tempfile
-
         with tempfile.TemporaryDirectory() as directory:
             self.file(url, Path(directory, "page"))
             with open(Path(directory, "page"), encoding="utf-8", errors="replace") as page:
                 return page.read(16 << 20)
 
     def _try(self, url: str, target: Path, known: Mapping[str, str]) -> dict[str, str] | None:
-        import requests
-
         headers = {"Accept-Encoding": "identity", "User-Agent": f"ci-mpi/{__version__}", **known}
         with requests.get(url, headers=headers, stream=True, timeout=STALL_SECONDS) as response:
             status = f"HTTP {response.status_code} {response.reason}"
@@ -94,14 +87,14 @@ class Downloader:
             return _validators(response)
 
 
-def _validators(response: "requests.Response") -> dict[str, str]:
+def _validators(response: requests.Response) -> dict[str, str]:
     headers = response.headers
     try:
         # These count whole seconds, as many servers' ETags do: a file this new may change and keep them.
         age = parsedate_to_datetime(headers["Date"]) - parsedate_to_datetime(headers["Last-Modified"])
         if age.total_seconds() < 2:
             return {}
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         pass
     # With no ETag, an older file put in its place would count as "not modified since".
     return {"If-None-Match": headers["ETag"]} if "ETag" in headers else {}

@@ -84,6 +84,6 @@ def _state(path: str) -> str:
             return digest(*sorted(name for name in os.listdir(path) if not name.startswith(".")))[:16]
         if stat.S_ISREG(found.st_mode) and found.st_size < _LARGE:
             return _content(path, found.st_size, found.st_ctime_ns)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return "absent"
     return f"{found.st_size} {found.st_mtime_ns}"

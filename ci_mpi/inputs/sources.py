@@ -118,7 +118,7 @@ class Fetcher:
     def _seen(self, source: Source) -> _Seen | None:
         try:
             seen = msgspec.json.decode(self._index(source).read_bytes(), type=_Seen)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except FileNotFoundError, msgspec.DecodeError:
             seen = None
         if source.sha256 and not (seen and seen.sha256 == source.sha256):
             seen = _Seen(source.sha256)

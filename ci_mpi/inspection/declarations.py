@@ -28,7 +28,7 @@ def read(data: bytes, probe: Probe, public: Public) -> Declarations | None:
     """None if it isn't an ELF object with debugging information that can be read here."""
     try:
         return _Reader(ELFFile(io.BytesIO(data)), probe, public).declarations()
-    except (ELFError, DWARFError, struct.error, LookupError, ValueError, TypeError, StopIteration):
+    except ELFError, DWARFError, struct.error, LookupError, ValueError, TypeError, StopIteration:
         return None
 
 

@@ -8,6 +8,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+lazy from elftools.common.exceptions import ELFError
+lazy from elftools.elf.dynamic import DynamicSection
+lazy from elftools.elf.elffile import ELFFile
+
 _UNDEFINED, _ABSOLUTE = 0, 0xFFF1
 _GLOBAL, _OBJECT, _COMMON, _THREAD_LOCAL = 1, 1, 5, 6
 _RPATH, _RUNPATH = 15, 29
@@ -28,10 +32,6 @@ def read(data: bytes) -> Dynamic | None:
     """None if it isn't a dynamic ELF file, or is damaged."""
     if not data.startswith(b"\x7fELF"):
         return None
-    from elftools.common.exceptions import ELFError
-    from elftools.elf.dynamic import DynamicSection
-    from elftools.elf.elffile import ELFFile
-
     try:
         elf = ELFFile(io.BytesIO(data))
         dynamic = next(elf.iter_sections("SHT_DYNAMIC"), None)
@@ -52,7 +52,7 @@ def read(data: bytes) -> Dynamic | None:
             if section not in (_UNDEFINED, _ABSOLUTE) and info >> 4 and other & 3 in (0, 3)  # global, visible
         }
         tags = [vars(tag) for tag in dynamic.iter_tags()]
-    except (ELFError, struct.error, ValueError, OverflowError, AssertionError):
+    except ELFError, struct.error, ValueError, OverflowError, AssertionError:
         return None
     return Dynamic(
         next((tag["soname"] for tag in tags if "soname" in tag), None),
@@ -70,8 +70,6 @@ def read(data: bytes) -> Dynamic | None:
 
 def with_runpath(data: bytes) -> bytes:
     """A dynamic program whose RPATH has become a RUNPATH, so that LD_LIBRARY_PATH goes before it."""
-    from elftools.elf.elffile import ELFFile
-
     elf, changed = ELFFile(io.BytesIO(data)), bytearray(data)
     dynamic = next(elf.iter_sections("SHT_DYNAMIC"))
     entry = struct.Struct(("<" if elf.little_endian else ">") + ("QQ" if elf.elfclass == 64 else "II"))

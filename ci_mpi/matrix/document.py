@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Collection
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import msgspec
 import yaml
@@ -21,7 +21,6 @@ MAX_BYTES = 1 << 20
 MAX_DEPTH = 40
 MAX_NODES = 200_000  # after aliases are expanded
 
-T = TypeVar("T")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
@@ -69,7 +68,7 @@ def idle(key: str, why: str) -> str:
 NOT_KEYS = Section.__struct_fields__
 
 
-def read(path: Path, shape: type[T], *, may_be_empty: bool = False, bundled: bool = False) -> T:
+def read[T](path: Path, shape: type[T], *, may_be_empty: bool = False, bundled: bool = False) -> T:
     """A `bundled` file is ci-mpi's own, and is spared the pass that measures its depth."""
     try:
         with path.open("rb") as file:

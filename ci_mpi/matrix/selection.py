@@ -153,7 +153,7 @@ class Shard:
     count: int = 1
 
     @classmethod
-    def parse(cls, text: str) -> "Shard":
+    def parse(cls, text: str) -> Shard:
         parts = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
         if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
             raise UsageError(f"--shard takes I/N with I from 1 to N, not '{text}'")

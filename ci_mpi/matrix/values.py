@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 from urllib.parse import unquote
 
 from ci_mpi.errors import UsageError, suggestion
@@ -15,7 +14,6 @@ from ci_mpi.matrix.document import reject
 from ci_mpi.matrix.names import built_in_recipes, built_in_suites, squeezed
 from ci_mpi.matrix.spec import PlatformSpec, SourceSpec
 
-T = TypeVar("T")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._+-]{0,99}")
 _ARCHES = {"x86_64": "amd64", "386": "i386", "i686": "i386", "aarch64": "arm64", "ppc64el": "ppc64le"}
 cuda_name = AXES["cuda"].spell
@@ -36,7 +34,7 @@ def version(text: str) -> str:
     return versions.as_typed(name(text, "a version"))
 
 
-def renamed(table: Mapping[str, T], spell: Callable[[str], str]) -> dict[str, T]:
+def renamed[T](table: Mapping[str, T], spell: Callable[[str], str]) -> dict[str, T]:
     """Check a table's keys, and refuse two spellings of one name."""
     result: dict[str, T] = {}
     for key, value in table.items():

@@ -35,7 +35,7 @@ class Need:
     installable: bool = False  # a recipe named its packages, and the default image may lack them
 
     @classmethod
-    def usual(cls, name: str, *, optional: bool = False) -> "Need":
+    def usual(cls, name: str, *, optional: bool = False) -> Need:
         return cls(name, *_USUAL.get(name, (name, name)), optional)
 
     @property

@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell, Check, Downstream, Package
@@ -37,7 +36,6 @@ PASSED, NOT_BUILT = "ci-mpi smoke: passed ", "ci-mpi smoke: not built"
 COMPONENT, CAPABILITY = "component: ", "capability: "
 LOADER_LOG = "loader.txt"
 AGENT = '"$WORK/smoke/agent"'
-S = TypeVar("S", bound=Step)
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ def plan(cell: Cell, setup: Sequence[str]) -> Plan:
             suites.append(Suite(check.name, (_check(check, recipe, after),)))
     suites += [_downstream(project, cell, after, gpu) for project in cell.downstream]
 
-    def limited(steps: Iterable[S]) -> tuple[S, ...]:
+    def limited[S: Step](steps: Iterable[S]) -> tuple[S, ...]:
         return tuple(replace(step, seconds=cell.timeout) if cell.timeout else step for step in steps)
 
     return Plan(

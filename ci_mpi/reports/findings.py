@@ -12,6 +12,7 @@ from ci_mpi.reports import logs
 from ci_mpi.reports.cells import TONES, CellIndex, ReportedCell, Tone
 from ci_mpi.reports.wording import count, headline, listed, more
 from ci_mpi.results.record import Record
+lazy from ci_mpi.reports import near_fault
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,8 @@ class ReportedFinding:
     baseline: ReportedCell | None = None  # the witness's
     changed: dict[str, list[str]] = field(default_factory=dict)  # near the fault, by what changed
 
-    def contrasted(self) -> "ReportedFinding":
+    def contrasted(self) -> ReportedFinding:
         """With what the baseline's passing logs and its source add."""
-        from ci_mpi.reports import near_fault
-
         if not (self.failure and self.baseline):
             return self
         failure = near_fault.relocated(self.failure, self.witness, self.baseline)

@@ -13,6 +13,8 @@ from ci_mpi.inputs.cache import Cache
 from ci_mpi.reports import logs
 from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.wording import more
+lazy from ci_mpi.diagnosis.classify import diagnose
+lazy from ci_mpi.diagnosis.reading import READ_ERRORS
 
 _LARGEST = 8 << 20  # of a log that is compared
 _MOST_FLAGS, _MOST_ANSWERS, _MOST_HUNKS = 12, 6, 3
@@ -27,9 +29,6 @@ def relocated(failure: Failure, cell: ReportedCell, baseline: ReportedCell) -> F
 
 
 def _beside_passing_log(failure: Failure, cell: ReportedCell, baseline: ReportedCell) -> Failure | None:
-    from ci_mpi.diagnosis.classify import diagnose
-    from ci_mpi.diagnosis.reading import READ_ERRORS
-
     bad, good = _twin_logs(failure, cell, baseline)
     with suppress(*READ_ERRORS):
         return diagnose(bad, failed=True, against=good) if bad and good else None

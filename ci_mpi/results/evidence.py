@@ -32,7 +32,7 @@ class Evidence:
     overtaken: Sequence[Record] = ()
 
     @classmethod
-    def of(cls, newest: Record, store: Store, history: Sequence[Record] | None = None) -> "Evidence":
+    def of(cls, newest: Record, store: Store, history: Sequence[Record] | None = None) -> Evidence:
         """What was known when `newest` was stored. `history` is its cell's, if that has been read."""
         if history is None:
             history = store.history(newest.axes, newest.site).records
@@ -48,7 +48,7 @@ class Evidence:
         counted = {record.run for record in tries}
         return cls(store, newest, tries, [r for r in alike if r.failures and r.run not in counted])
 
-    def against(self, baseline: "Evidence | None") -> "Evidence":
+    def against(self, baseline: Evidence | None) -> Evidence:
         """With the overtaken failures counted, unless the baseline has had them too."""
         theirs = (*baseline.tries, *baseline.overtaken) if baseline else self.overtaken
         shared = {signature for record in theirs for signature in record.signatures}

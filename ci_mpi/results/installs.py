@@ -48,7 +48,7 @@ class DependencyPrefix:
     path: Path
 
     @classmethod
-    def of(cls, cache: Cache, build_key: str) -> "DependencyPrefix":
+    def of(cls, cache: Cache, build_key: str) -> DependencyPrefix:
         return cls(cache.plain / "installs" / build_key[:16])
 
     @property
@@ -111,7 +111,7 @@ class KeptTrees:
             listing = msgspec.msgpack.decode(pairs, type=list[tuple[bytes, tuple[int, int] | None]])
             if _restore(root / "work", {os.fsdecode(n): s for n, s in listing}):
                 return True
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             pass
         disk.remove(root)
         return False
@@ -153,7 +153,7 @@ class KeptTrees:
 def _install(root: Path) -> Install | None:
     try:
         return msgspec.json.decode((root / _STAMP).read_bytes(), type=Install)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return None
 
 

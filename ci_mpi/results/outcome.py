@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -81,15 +81,12 @@ class Tally(Struct, frozen=True):
     digest: str = ""
 
 
-AnyOutcome = TypeVar("AnyOutcome", bound=Outcome)
-
-
 def failed(failure: Failure, phase: str | None = None, log: str | None = None) -> Outcome:
     status: Status = "error" if failure.machinery else "failed"
     return Outcome(status=status, phase=phase, failure=failure, failures=1, log=log)
 
 
-def pooled(outcomes: Sequence[AnyOutcome]) -> AnyOutcome:
+def pooled[AnyOutcome: Outcome](outcomes: Sequence[AnyOutcome]) -> AnyOutcome:
     """Attempts added up into one outcome, which shows the first failure. Errors and skips don't count."""
     real = [outcome for outcome in outcomes if outcome.status in ("passed", "failed")]
     if not real:

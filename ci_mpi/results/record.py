@@ -3,7 +3,7 @@
 import os
 import socket
 import uuid
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from typing import Literal
 
 from msgspec import Struct, field
@@ -55,7 +55,7 @@ class Provenance(Struct, frozen=True, kw_only=True):
     def content(self) -> tuple[str, ...] | None:
         return self.source.content if self.source else None
 
-    def same_subject(self, other: "Provenance") -> bool:
+    def same_subject(self, other: Provenance) -> bool:
         """Whether both have the same source and settings. The machine's tools may differ."""
         return (self.content, self.inputs, self.definition) == (
             other.content,
@@ -172,11 +172,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
 
 
 def new_run() -> str:
-    return f"{datetime.now(timezone.utc):%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}"
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{uuid.uuid4().hex[:6]}"
 
 
 def time_of(run: str) -> datetime:
-    return datetime.strptime(run[:15], "%Y%m%dT%H%M%S").replace(tzinfo=timezone.utc)
+    return datetime.strptime(run[:15], "%Y%m%dT%H%M%S").replace(tzinfo=UTC)
 
 
 def this_machine() -> str:

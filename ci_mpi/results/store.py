@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -22,8 +21,6 @@ from ci_mpi.results.record import FORMAT, Intent, Manifest, Record, new_run
 from ci_mpi.results.remarks import Remarks
 
 RECORD, TESTS, REPRO = "record.json", "tests.json", "repro.sh"
-T = TypeVar("T")
-P = TypeVar("P", Features, Abi, Answers, Remarks)
 _RUN = re.compile(r"\d{8}T\d{6}[\w.-]*")
 
 
@@ -94,7 +91,7 @@ class Store:
         self.save(renewed, self.directory(record))
         return renewed
 
-    def part(self, record: Record, kind: type[P]) -> P:
+    def part[P: (Features, Abi, Answers, Remarks)](self, record: Record, kind: type[P]) -> P:
         if (found := self.read(self.directory(record) / f"{part_name(kind)}.json", kind)) is None:
             raise Unreadable
         return found
@@ -156,7 +153,7 @@ class Store:
     def _histories(self, directory: Path) -> list[History]:
         try:
             runs = sorted(name for name in os.listdir(directory) if _RUN.fullmatch(name))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return []
         sites: dict[str, History] = {}
         for run in runs:
@@ -176,11 +173,11 @@ class Store:
     def _belongs(self, record: Record, path: Path) -> bool:
         return self.directory(record) == path.parent
 
-    def read(self, path: Path, kind: type[T]) -> T | None:
+    def read[T](self, path: Path, kind: type[T]) -> T | None:
         """Any other file of the store. Only records differ between the formats."""
         return self._decoded(path, lambda data: msgspec.json.decode(data, type=kind))
 
-    def _decoded(self, path: Path, decode: Callable[[bytes], T]) -> T | None:
+    def _decoded[T](self, path: Path, decode: Callable[[bytes], T]) -> T | None:
         try:
             data = path.read_bytes()
             try:

@@ -92,7 +92,7 @@ class Session(ABC):
         """What the kernel denied the script that has just failed."""
         return None
 
-    def two_nodes(self) -> "AbstractContextManager[tuple[Session, Session]]":
+    def two_nodes(self) -> AbstractContextManager[tuple[Session, Session]]:
         """Sessions on the hosts node1 and node2, which share this workspace and reach only each other."""
         problem = "the two-nodes check needs a Docker platform. Under Slurm, use the platform's 'nodes'."
         raise MachineryError("engine-failure", problem)

@@ -12,10 +12,13 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
+lazy import psutil
+
 from ci_mpi import sh
 from ci_mpi.errors import MachineryError
 from ci_mpi.recipes.compilers import MODULES
 from ci_mpi.runtimes.base import TICK, Mount, Runtime, Session, Stream, Workspace
+lazy from ci_mpi.runtimes.allocation import AllocationSession
 
 # Every process of a build inherits this variable. It finds those that left the process group, as ranks do.
 MARK = "CI_MPI_WORKSPACE"
@@ -31,12 +34,11 @@ _JOB = "JOB=$(export -p | grep '^export SLURM' | grep -v '^export SLURM_JWT' || 
 
 def end_processes(workspace: Path) -> None:
     """End the processes that were started for this workspace, and no others."""
-    import psutil
 
     def marked(process: psutil.Process) -> bool:
         try:
             return process.pid != os.getpid() and process.environ().get(MARK) == str(workspace)
-        except (psutil.Error, OSError):
+        except psutil.Error, OSError:
             return False
 
     for _ in range(20):  # one may fork while we look
@@ -118,8 +120,6 @@ class Host(Runtime):
             raise MachineryError("missing-tool", "tar is not on the PATH. Install it.")
 
     def open(self, workspace: Workspace) -> Session:
-        from ci_mpi.runtimes.allocation import AllocationSession
-
         return (AllocationSession if workspace.nodes > 1 else HostSession)(workspace, self.stop)
 
     def standalone(self, mounts: Mapping[str, tuple[str, Mount]]) -> str:

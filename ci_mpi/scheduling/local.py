@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event, Thread
-from time import monotonic, sleep
+from time import monotonic
 from typing import Protocol
 
 import msgspec
@@ -27,6 +27,7 @@ from ci_mpi.results.installs import DependencyPrefix, KeptTrees
 from ci_mpi.results.record import Intent, Manifest, Record, new_run, site_of, this_machine
 from ci_mpi.results.store import History
 from ci_mpi.results.validity import Policy, Today, reusable, settings_hash, short_of
+lazy from ci_mpi.execution.build import Builder
 
 _GRACE_SECONDS = 1.5  # nox gives an interrupted session two
 
@@ -43,7 +44,7 @@ class Followup(Protocol):
     @property
     def cells(self) -> Sequence[Cell]: ...
 
-    def run(self, runner: "Runner") -> list[Result]:
+    def run(self, runner: Runner) -> list[Result]:
         """Returns what it had to build."""
 
 
@@ -115,10 +116,8 @@ class Runner:
 
     def wait(self, threads: Sequence[Thread]) -> None:
         try:
-            began = monotonic()
-            # Before Python 3.13, a join that Ctrl-C interrupts marks its thread as ended.
-            while any(thread.is_alive() for thread in threads):
-                sleep(min(0.01 + (monotonic() - began) / 200, 0.2))
+            for thread in threads:
+                thread.join()
         except BaseException:
             self.stop.set()
             deadline = monotonic() + _GRACE_SECONDS
@@ -249,8 +248,6 @@ class LocalRun:
             self._build(jobs, rank)
 
     def _build(self, jobs: list[Job], rank: int) -> None:
-        from ci_mpi.execution.build import Builder
-
         cell, budget, stop = jobs[0].cell, self.local, self.runner.stop
         if cell.platform.ssh:
             place = self.options.cache.scratch / f"cores-{cell.platform.ssh.replace('/', '_')}"

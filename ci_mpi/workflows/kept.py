@@ -20,6 +20,6 @@ def kept_job(runner: Runner, cell: Cell) -> Job | None:
         dependencies[used.name] = record
     try:
         job = resolve(cell, runner.provisioner, options.cache, dependencies)
-    except (MachineryError, RuledOut):
+    except MachineryError, RuledOut:
         return None
     return job if KeptTrees(options.cache).find(job.build_key) else None

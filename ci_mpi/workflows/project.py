@@ -16,6 +16,7 @@ from ci_mpi.recipes.validation import vetted
 from ci_mpi.results.evidence import Evidence
 from ci_mpi.results.record import Record, this_machine
 from ci_mpi.results.store import Store
+lazy from ci_mpi.diagnosis.classify import known_classes
 
 DEFAULT_MATRIX = Path("matrix.yaml")
 RESULTS_FOLDER = "ci-mpi-results"
@@ -31,8 +32,6 @@ class Project:
     def matrix(self) -> Matrix:
         matrix = Matrix(self.matrix_path or DEFAULT_MATRIX)
         if matrix.rules or matrix.spec.known:
-            from ci_mpi.diagnosis.classify import known_classes
-
             classes = [*known_classes(matrix.rules), "unknown"]
             for known in matrix.spec.known:
                 if known.cause and known.cause not in classes:

@@ -67,7 +67,7 @@ class Stopwatch:
         began, gaps = time.monotonic(), []
         if all(record.nodes for record in records):
             suites = [benchmark(side.job.cell, side.job.runtime.setup) for side in sides]
-            if all(map(_build, sides, suites)):
+            if all(map(_build, sides, suites, strict=False)):
                 commands.insert(0, Command("", [suite.tests[0] for suite in suites]))
             else:
                 gaps.append("the benchmark doesn't compile")

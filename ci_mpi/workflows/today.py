@@ -2,7 +2,6 @@
 
 from functools import cache, cached_property
 from threading import Event
-from typing import TYPE_CHECKING
 
 from ci_mpi.errors import MachineryError
 from ci_mpi.inputs.cache import Cache, file_digest
@@ -14,9 +13,10 @@ from ci_mpi.recipes.environment import source_names
 from ci_mpi.results import migration
 from ci_mpi.results.validity import Today, settings_hash
 from ci_mpi.workflows.project import Project
-
-if TYPE_CHECKING:
-    from ci_mpi.execution.provisioner import Provisioner
+lazy from ci_mpi.execution.events import Observer
+lazy from ci_mpi.execution.options import Options
+lazy from ci_mpi.execution.provisioner import Provisioner
+lazy from ci_mpi.workflows.nightly.tracks import followed
 
 
 class Present:
@@ -61,8 +61,6 @@ class Present:
         matrix = self.project.matrix_if_any
         if not matrix or name not in matrix.mpis:
             return {}
-        from ci_mpi.workflows.nightly.tracks import followed
-
         release = Release(name, version, "/")  # its source plays no part
         cells = release_cells(matrix, release, every_extra=True)
         for like in matrix.mpis[name].versions:
@@ -82,9 +80,5 @@ class Present:
             return set()
 
     @cached_property
-    def _provisioner(self) -> "Provisioner":
-        from ci_mpi.execution.events import Observer
-        from ci_mpi.execution.options import Options
-        from ci_mpi.execution.provisioner import Provisioner
-
+    def _provisioner(self) -> Provisioner:
         return Provisioner(Options(self.project.store, offline=True), Observer(), Event())

@@ -34,7 +34,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Install
         run: pip install "$REQUIREMENT"
       - name: Plan
@@ -73,7 +73,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Install
         run: pip install "$REQUIREMENT"
       - uses: actions/download-artifact@v7
@@ -138,7 +138,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Install
         run: pip install "$REQUIREMENT"
       - uses: actions/download-artifact@v7

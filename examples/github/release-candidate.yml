@@ -41,7 +41,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Install
         run: pip install "$REQUIREMENT"
       - name: Plan
@@ -70,7 +70,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Install
         run: pip install "$REQUIREMENT"
       - uses: actions/cache@v5
@@ -102,7 +102,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.15"
       - name: Install
         run: pip install "$REQUIREMENT"
       - uses: actions/download-artifact@v7

@@ -9,6 +9,7 @@ from ci_mpi.reports import escaping, logs
 from ci_mpi.reports.findings import ReportedFinding
 from ci_mpi.reports.model import Report
 from ci_mpi.reports.terminal import screen
+lazy from ci_mpi.reports.formats.markdown import render
 
 ANNOTATIONS = 10  # of each type; GitHub drops the rest without a word
 SUMMARY_LIMIT = 1 << 20
@@ -62,8 +63,6 @@ def _data(text: str) -> str:
 
 def _summarize(report: Report) -> str | None:
     """Add to the step summary, or say why not."""
-    from ci_mpi.reports.formats.markdown import render
-
     if not (name := os.environ.get("GITHUB_STEP_SUMMARY")):
         return None
     try:

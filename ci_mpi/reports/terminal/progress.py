@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Lock
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from ci_mpi.comparison.status import CellStatus
 from ci_mpi.execution.events import Observer
@@ -13,9 +13,7 @@ from ci_mpi.reports.cells import ReportedCell
 from ci_mpi.reports.terminal import screen
 from ci_mpi.reports.terminal.screen import STYLES, Line
 from ci_mpi.results.record import Record
-
-if TYPE_CHECKING:
-    from ci_mpi.reports.terminal.live_display import LiveDisplay
+lazy from ci_mpi.reports.terminal.live_display import LiveDisplay
 
 
 @contextmanager
@@ -81,12 +79,10 @@ class _Journal(Observer):
 class _LiveJournal(_Journal):
     """A live display, started by the first event that isn't a reused result."""
 
-    display: "LiveDisplay | None" = None
+    display: LiveDisplay | None = None
 
-    def started(self) -> "LiveDisplay":
+    def started(self) -> LiveDisplay:
         if not self.display:
-            from ci_mpi.reports.terminal.live_display import LiveDisplay
-
             self.display = LiveDisplay(self.file, lambda: (self.done, self.total))
         return self.display
 

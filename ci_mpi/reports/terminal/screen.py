@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
+
+lazy from rich import box
+lazy from rich.console import Console, RenderableType
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from ci_mpi.reports import escaping
-
-if TYPE_CHECKING:
-    from rich.console import Console, RenderableType
-    from rich.text import Text
 
 Span = tuple[str, str]  # text and its style
 Line = Sequence[Span]
@@ -16,9 +17,7 @@ STYLES = {"bad": "bold red", "unsure": "bold yellow", "good": "green", "quiet": 
 _RICH_ROWS = 100  # rich takes about a millisecond to lay out a row
 
 
-def console(file: TextIO) -> "Console":
-    from rich.console import Console
-
+def console(file: TextIO) -> Console:
     return Console(file=file, markup=False, emoji=False, highlight=False)
 
 
@@ -33,9 +32,7 @@ def write_as_is(text: str, file: TextIO) -> None:
     file.flush()
 
 
-def styled(line: Line) -> "Text":
-    from rich.text import Text
-
+def styled(line: Line) -> Text:
     return Text.assemble(*((_shown(text), style) for text, style in line))
 
 
@@ -49,9 +46,6 @@ def lines(content: Iterable[Line], file: TextIO) -> str:
 def table(headers: Sequence[str], rows: Sequence[Line], file: TextIO) -> str:
     if not file.isatty() or len(rows) > _RICH_ROWS:
         return _aligned([[(header, "bold") for header in headers], *rows], file)
-    from rich import box
-    from rich.table import Table
-
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0))
     for header in headers:
         grid.add_column(styled([(header, "")]), overflow="fold", no_wrap=not grid.columns)
@@ -68,7 +62,7 @@ def _aligned(rows: Sequence[Line], file: TextIO) -> str:
         for texts, row in zip(cells, rows, strict=True):
             for at, (_, style) in enumerate(row):
                 texts[at] = _painted(style, file).format(texts[at]) + " " * (widths[at] - len(texts[at]))
-    return "".join("".join(map(str.ljust, texts, widths)).rstrip() + "\n" for texts in cells)
+    return "".join("".join(map(str.ljust, texts, widths, strict=False)).rstrip() + "\n" for texts in cells)
 
 
 @lru_cache(maxsize=32)
@@ -77,7 +71,7 @@ def _painted(style: str, file: TextIO) -> str:
     return _captured(styled([("{}", style)]), file, soft_wrap=True)
 
 
-def _captured(content: "RenderableType", file: TextIO, *, soft_wrap: bool = False) -> str:
+def _captured(content: RenderableType, file: TextIO, *, soft_wrap: bool = False) -> str:
     terminal = console(file)
     with terminal.capture() as captured:
         terminal.print(content, soft_wrap=soft_wrap, end="")

@@ -8,6 +8,11 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+lazy import docker.errors
+lazy import docker.types
+lazy import docker.utils
+lazy import urllib3.exceptions
+
 from ci_mpi.errors import MachineryError
 from ci_mpi.matrix import versions
 from ci_mpi.secrecy import without_credentials
@@ -42,7 +47,7 @@ def _context() -> str | None:
     try:
         entry = home / "contexts/meta" / hashlib.sha256(name.encode()).hexdigest() / "meta.json"
         host = str(json.loads(entry.read_bytes())["Endpoints"]["docker"]["Host"])
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         raise MachineryError("engine-failure", f"{home} has no Docker context '{name}'. {advice}") from None
     if not host.startswith("unix://"):
         problem = f"the Docker context '{name}' is at {without_credentials(host)}, and can't mount our files"
@@ -64,8 +69,6 @@ def gpus(version: Mapping[str, Any]) -> Any:
 
     Podman silently ignores Docker's form of it, and before 5.4 its own form too.
     """
-    import docker.types
-
     if not any("Podman" in part.get("Name", "") for part in version.get("Components") or ()):
         return docker.types.DeviceRequest(count=-1, capabilities=[["gpu"]])
     if not versions.at_least(version["Version"], "5.4"):
@@ -77,9 +80,6 @@ def gpus(version: Mapping[str, Any]) -> Any:
 @contextmanager
 def blamed() -> Iterator[None]:
     """Whatever goes wrong in talking to the engine is the machinery's fault."""
-    import docker.errors
-    import urllib3.exceptions
-
     try:
         yield
     except (docker.errors.DockerException, OSError, urllib3.exceptions.HTTPError) as error:
@@ -92,8 +92,6 @@ def connect(timeout: int = 120) -> Any:
     """A low-level client, for one thread."""
     if not (host := address()):
         raise MachineryError("engine-failure", f"found no container engine that this user may use. {ADVICE}")
-    import docker.utils
-
     try:
         settings = docker.utils.kwargs_from_env({**os.environ, "DOCKER_HOST": host})
         return docker.APIClient(timeout=timeout, **settings)

@@ -12,6 +12,9 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+lazy import docker.credentials
+lazy import docker.errors
+
 from ci_mpi import disk
 from ci_mpi.errors import Interrupted, MachineryError
 from ci_mpi.matrix.cell import Platform
@@ -37,8 +40,6 @@ def context(platform: Platform) -> dict[str, str]:
 
 
 def inspect(api: Any, name: str | None) -> str | None:
-    import docker.errors
-
     try:
         return str(api.inspect_image(name)["Id"])
     except docker.errors.NotFound:
@@ -64,8 +65,6 @@ def ensure(platform: Platform, cache: Path, stop: Event, *, offline: bool) -> tu
 
 
 def _pull(api: Any, platform: Platform, stop: Event, offline: bool) -> str:
-    import docker.errors
-
     problem: str | None = "pulling is off"
     try:
         if not offline:
@@ -79,15 +78,12 @@ def _pull(api: Any, platform: Platform, stop: Event, offline: bool) -> str:
 
 
 def _pulling(api: Any, platform: Platform) -> Any:
-    import docker.credentials
-    import docker.errors
-
     pull = partial(api.pull, platform.image, stream=True, decode=True, platform=engine_platform(platform))
     try:
         return pull()
     except docker.errors.APIError:
         raise
-    except (docker.errors.DockerException, docker.credentials.StoreError):
+    except docker.errors.DockerException, docker.credentials.StoreError:
         return pull(auth_config={})  # A credential helper has failed, and a public image needs none.
 
 

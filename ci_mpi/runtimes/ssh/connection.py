@@ -41,7 +41,7 @@ def _command(host: str, *first: str) -> list[str]:
     return ["ssh", *(f"-o{option}" for option in (*first, *_OPTIONS)), "--", host]
 
 
-def on_terminal(host: str, path: str) -> "subprocess.Popen[bytes]":
+def on_terminal(host: str, path: str) -> subprocess.Popen[bytes]:
     """Run a script that is on the target, with the user's input and output."""
     return subprocess.Popen(
         [*_command(host, f"RequestTTY={'yes' if os.isatty(0) else 'no'}"), f"exec sh {path}"]

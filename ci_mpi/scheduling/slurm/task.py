@@ -39,7 +39,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True):
         path.write_bytes(msgspec.json.encode(self, enc_hook=str))
 
     @classmethod
-    def read(cls, path: Path) -> "Task":
+    def read(cls, path: Path) -> Task:
         return msgspec.json.decode(path.read_bytes(), type=cls, dec_hook=lambda _, text: Path(text))
 
 

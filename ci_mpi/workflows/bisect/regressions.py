@@ -81,7 +81,7 @@ class Regression:
         doubts = (change.summary for change in comparison.changes if change.kind in INCOMPLETE)
         return "skip", (record and record.skip) or next(doubts, "it doesn't show either way")
 
-    def _is(self, other: "Regression") -> bool:
+    def _is(self, other: Regression) -> bool:
         mine, theirs = self.change, other.change
         if mine.failure and theirs.failure and mine.test == theirs.test:
             # A crash that comes and goes takes many shapes. With make -j, which error is first is chance.

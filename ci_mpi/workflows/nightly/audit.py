@@ -1,7 +1,7 @@
 """Which cells are due for a clean build, so that reused objects can hide nothing for more than a week."""
 
 from collections.abc import Hashable, Sequence
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 
 from ci_mpi.matrix.cell import Axes, Cell
 from ci_mpi.results.record import Record, site_of, time_of
@@ -22,7 +22,7 @@ def due_for_clean(cells: Sequence[Cell], store: Store) -> frozenset[str]:
             return False
         built = [(time_of(record.built or record.run), record.clean) for record in records]
         since = max((time for time, clean in built if clean), default=min(built)[0])
-        return datetime.now(timezone.utc) - since > _DUE
+        return datetime.now(UTC) - since > _DUE
 
     return frozenset(c.id for c in cells if is_due(lines.get(_line(c.axes, site_of(c)), ())))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -31,7 +31,7 @@ class Line(NamedTuple):
     site: str
 
     @classmethod
-    def of(cls, axes: Axes, track: str | None, site: str) -> "Line":
+    def of(cls, axes: Axes, track: str | None, site: str) -> Line:
         return cls(msgspec.structs.replace(axes, version=track or axes.version, branch=track), site)
 
 
@@ -50,11 +50,11 @@ class Entry(Struct, frozen=True, kw_only=True, omit_defaults=True):
     flaky: bool = False
     seconds: float = 0
     signatures: tuple[str, ...] = ()
-    control: "Entry | None" = None  # the last good version, rebuilt to rule out the machine
+    control: Entry | None = None  # the last good version, rebuilt to rule out the machine
     kinds: tuple[Kind, ...] = ()  # as reported
 
     @classmethod
-    def of(cls, record: Record, track: str | None = None, *, reused: bool = False) -> "Entry":
+    def of(cls, record: Record, track: str | None = None, *, reused: bool = False) -> Entry:
         failures = [f for one in record.failures if one.failure for f in (one.failure, *one.failure.further)]
         return cls(
             axes=record.axes,
@@ -100,7 +100,6 @@ class Night(_Sheet, frozen=True, kw_only=True):
     merged: tuple[str, ...] = ()  # the parts that it used up
 
 
-S = TypeVar("S", Part, Night)
 _FOLDERS = {Part: "shards", Night: "nights"}
 
 
@@ -163,7 +162,7 @@ class Ledger:
         except (PermissionError, NotADirectoryError, FileExistsError) as error:
             raise UsageError(f"cannot write {self.path(sheet)}: {error.strerror}") from None
 
-    def read(self, kind: type[S]) -> list[S]:
+    def read[S: (Part, Night)](self, kind: type[S]) -> list[S]:
         """Oldest first."""
         paths = sorted(self.store.root.glob(f"{_FOLDERS[kind]}/[0-9]*.json"))
         return [sheet for path in paths if (sheet := self.store.read(path, kind))]

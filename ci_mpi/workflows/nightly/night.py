@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from msgspec.structs import replace
@@ -110,7 +110,7 @@ class Nightly:
     def merge(self) -> NightReport:
         """Judge what was built tonight, here or in result directories that were copied here."""
         used = {run for night in self._nights for run in night.merged}
-        oldest = datetime.now(timezone.utc) - FRESH
+        oldest = datetime.now(UTC) - FRESH
         parts = [part for part in self.ledger.read(Part) if part.run not in used and part.time > oldest]
         count = parts[-1].shard.partition("/")[2] if parts else ""
         parts = [part for part in parts if part.shard.endswith(f"/{count}")]

@@ -54,7 +54,7 @@ class Trimming:
         self.busy = False
         self.left = 0  # bytes, once all of `removals` are done
 
-    def __enter__(self) -> "Trimming":
+    def __enter__(self) -> Trimming:
         self._lock = disk.try_lock(self._cache.in_use)
         # `ci-mpi shell` holds only its slot.
         slots = map(WorkDirectory, self._cache.scratch.glob("slots/*.lock"))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -36,7 +36,7 @@ def removal(what: str, path: Path) -> Removal:
 
 def old_results(store: Store, days: int) -> Iterator[Removal]:
     """What refers to a record goes before the record does, so it is safe to stop anywhere."""
-    now, ledger = datetime.now(timezone.utc), Ledger(store)
+    now, ledger = datetime.now(UTC), Ledger(store)
     days = min(days, 365_000)
     cutoff = f"{now - timedelta(days=days):%Y%m%dT%H%M%S.%f}"  # runs sort by time
     manifests, histories = store.manifests(), store.histories()
