@@ -81,7 +81,9 @@ def diagnose_stream(
     )
     evidence = gather(book, decompressed(stream), failed=failed, passing=passing)
     unaided = exact.root_cause(evidence, failed=failed)
-    failure = dataclasses.replace(exact, infer=infer).root_cause(evidence, failed=failed)
+    failure = dataclasses.replace(exact, infer=infer, from_outside=not failed).root_cause(
+        evidence, failed=failed
+    )
     # Words are no reason to leave the check's own output unread: it may show the machine's fault.
     if unaided and failure and build_dir and build_dir.is_dir() and unaided.cause in CHECK_FAILED:
         return _with_probe(book, exact, failure, build_dir)

@@ -54,11 +54,11 @@ def _fitting(book: Rulebook, cause: str, where: Situation, said: Complaint) -> I
             and (not one.mpi or where.mpi in one.mpi)
             and patterns.search(one.phase, where.phase)
             and patterns.search(one.subject, said.values["subject"])
-            and patterns.search(one.text, text)
-            and patterns.search(one.near, near)
+            and (in_text := patterns.search(one.text, text))
+            and (in_near := patterns.search(one.near, near))
             and (place := patterns.search(one.place, said.place))
         ):
-            yield one, Template(one.hint).safe_substitute(place.groups)
+            yield one, Template(one.hint).safe_substitute(in_near.groups | in_text.groups | place.groups)
 
 
 def _of_class(book: Rulebook, cause: str, where: Situation, said: Complaint) -> str:

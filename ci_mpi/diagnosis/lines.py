@@ -18,6 +18,7 @@ _PREFIX = re.compile(
       | \ {0,3}\d{1,6}s\  | DEBUG(?::|\ util\.py:\d+:\ )\       # autopkgtest, mock
       | \#\#\[error\] | \[\d+,\d+\]<std(?:out|err)>:\ ?         # GitHub Actions, mpirun --tag-output
       | \ {0,4}\d{1,5}:(?:\ |$) | :info:[a-z]+\                 # ctest -V, srun --label, MacPorts
+      | \[(?:rank)?\d+\](?:<std(?:out|err)>:\ ?|:\ )            # horovodrun, torchrun
       | cargo:warning= | warning:\ [\w-]+@[\d.]+:\              # a compiler's lines under Cargo
       | \ {0,6}\d{1,7}\t                                        # cat -n
       | \ {0,3}>+\ ?                                            # mail quoting

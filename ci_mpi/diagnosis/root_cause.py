@@ -11,7 +11,15 @@ from msgspec.structs import replace
 from ci_mpi.diagnosis.evidence import Evidence
 from ci_mpi.diagnosis.failure import Failure
 from ci_mpi.diagnosis.hints import Complaint, Situation, hint_for
-from ci_mpi.diagnosis.inference import inferred_class, likely_lines, reason_before
+from ci_mpi.diagnosis.inference import (
+    closing_lines,
+    complaints_after,
+    declared_error,
+    inferred_class,
+    likely_lines,
+    reason_before,
+    setting_class,
+)
 from ci_mpi.diagnosis.lines import LogLine
 from ci_mpi.diagnosis.matching import RuleMatch, plays
 from ci_mpi.diagnosis.passing_log import PassingLog
@@ -49,6 +57,8 @@ class CauseFinder:
     roots: Sequence[str]
     infer: bool
     passing: PassingLog | None = None
+    # A log from outside comes with no phase and no exit status, so it is read for what those would tell.
+    from_outside: bool = False
 
     def root_cause(self, evidence: Evidence, *, failed: bool) -> Failure | None:
         # A bare "it failed" yields to any line that says how. An error at a place in the source doesn't.
@@ -126,14 +136,16 @@ class CauseFinder:
         )
 
     def _last_words(self, evidence: Evidence) -> Failure | None:
-        """Nothing says that it failed, but it stops on a complaint whose words name a kind of fault."""
-        line = reason_before(self.book, evidence.tail)
-        if line is None or line.number in evidence.weighed or (self.passing and self.passing.has(line)):
-            return None
-        if plays(self.book, "finished", [each for each in evidence.tail if each.text.strip()][-1]):
-            return None
-        failure = self._failure(RuleMatch(Rule(match=()), UNKNOWN, line, line.text, {}, evidence.tail))
-        return None if failure.cause == UNKNOWN else failure
+        """No rule says that it failed, but it ends on a declared error or on words that name a fault."""
+        closing = closing_lines(self.book, evidence.tail)
+        declared = declared_error(self.book, closing)
+        for line in sorted(filter(None, (declared, reason_before(self.book, closing)))):
+            if line.number in evidence.weighed or (self.passing and self.passing.has(line)):
+                continue
+            found = RuleMatch(Rule(match=()), UNKNOWN, line, line.text, {}, evidence.tail)
+            if line == declared or (inferred_class(self.book, found) or (UNKNOWN,))[0] != UNKNOWN:
+                return self._failure(found)
+        return None
 
     def _first_news(self, trailer: RuleMatch | None, evidence: Evidence) -> LogLine | None:
         if not self.passing:
@@ -166,8 +178,7 @@ class CauseFinder:
         return signature(found.cause, found.subject or found.matched, *filter(None, [detail]))
 
     def _failure(self, found: RuleMatch) -> Failure:
-        inferred = self.infer and found.cause == UNKNOWN and inferred_class(self.book, found)
-        cause, named = inferred or (found.cause, {})
+        cause, named = self._inferred(found) if self.infer and found.cause == UNKNOWN else (found.cause, {})
         kind, groups = self.book.classes[cause], found.groups
         subject = named.get("subject") or found.subject
         line = (found.rule.summary and reason_before(self.book, found.before)) or found.shown
@@ -194,13 +205,28 @@ class CauseFinder:
             machinery=kind.machinery and cause == found.cause and not found.rule.own_fault,
         )
 
+    def _inferred(self, found: RuleMatch) -> tuple[str, dict[str, str]]:
+        """By the message's words, then by those of the complaints after it, then by what was going on."""
+        own = inferred_class(self.book, found)
+        if own or not self.from_outside:
+            return own or (UNKNOWN, {})
+        later = (
+            inferred_class(self.book, dataclasses.replace(found, line=line, groups={}))
+            for line in complaints_after(self.book, found)
+        )
+        return next(filter(None, later), None) or (setting_class(self.book, found.nearby), {})
+
     def _complaint(self, found: RuleMatch, shown: LogLine, subject: str | None) -> Complaint:
         directory = _FAILED_IN.search("\n".join(line.text for line in found.after))
         return Complaint(
             text="\n".join(dict.fromkeys((found.line.text, shown.text))),
             values={**found.groups, "subject": subject or ""},
-            # Commands name many things that aren't at fault.
-            near="\n".join(line.text for line in found.nearby if not plays(self.book, "progress", line)),
+            # Commands name many things that aren't at fault. configure's checks show how far it got.
+            near="\n".join(
+                line.text
+                for line in found.nearby
+                if line.text.startswith("checking ") or not plays(self.book, "progress", line)
+            ),
             place=posixpath.join(directory[2] if directory else "", found.groups.get("file", "")),
         )
 

@@ -20,10 +20,10 @@ UNKNOWN = "unknown"
 Role = Literal[
     "cause", "fatal", "suspect", "clue", "trailer", "header",
     "resumed", "forgiven", "harmless", "progress", "finished", "wording", "box",
-    "tests-began", "tests-passed",
+    "tests-began", "tests-passed", "last-words", "setting",
 ]  # fmt: skip
 # Too common to search for: these are only tried on a line that is already of interest.
-_UNSEARCHED = ("harmless", "progress", "finished", "wording")
+_UNSEARCHED = ("harmless", "progress", "finished", "wording", "last-words", "setting")
 
 
 class Remedy(Section, frozen=True, kw_only=True):

@@ -67,7 +67,7 @@ rules:
       - '^\s*(?:-- )?(?:[Cc]hecking|Looking for|Performing Test) [^:]*$'
       - 'command line (?:warning|remark)|-Warning-|\b(?:NV\w+\+*|PG\w+|F90)[-/][WI]-|-\d+ \w+: (?:WARNING|CAUTION) '
       - '(?:component_find|component_repository_open): unable to open'  # Open MPI goes on without it
-      - '^\[hwloc/|^mbind: |\*\*\* End of error message'
+      - '^\[hwloc/|^\* (?:hwloc .*(?:an error|invalid information)|Error occurred in topology)|^mbind: |\*\*\* End of error message'
       - '\(ignored\)$|cannot be preloaded.*: ignored\.$'
       - '(?i)^(?:\w+ )?errors? ?: +(?:none|no)\.?$'
       - '\brm(?:dir)?: .*(?:No such file|Is a directory|not empty)'

@@ -49,7 +49,6 @@ rules:
     match: 'ci-mpi smoke: wrong placement'
   - class: launcher-error
     subject: world size
-    hint: Each rank started as a job of its own, which happens when the launcher and the library are of different MPIs.
     match: 'ci-mpi smoke: wrong world size'
   - class: invalid-option
     match:

@@ -148,7 +148,7 @@ classes:
     remedies: [{env: {NVCC_APPEND_FLAGS: -allow-unsupported-compiler}}]
   cuda-architecture:
     meaning: The toolkit doesn't support the GPU architecture asked for
-    hint: "`nvcc --list-gpu-arch` shows what this toolkit supports. CUDA 13 dropped everything below sm_75."
+    hint: "Build for your GPU's architecture, with a toolkit that has it; `nvcc --list-gpu-arch` lists them. CUDA 13 dropped everything below sm_75."
     mpi_hints:
       mpich: Choose with --with-cuda-sm.
       mvapich: Choose with --with-cuda-sm.

@@ -9,6 +9,33 @@ hints:
   - for: [syntax-error, undeclared-identifier]
     text: 'C99 mode|C11 mode|initial declaration|-std=(?:c|gnu)\+\+'
     hint: The compiler's default standard is too old for this source. Add the -std option that it names, or use a newer compiler.
+  - for: [syntax-error, undeclared-identifier, unsupported-platform, missing-dependency, missing-header, unknown]
+    text: '(?i)C\+\+ ?(?:1[147]|2[03]).*(?:requir|or (?:later|newer))|requires? .*C\+\+ ?(?:1[147]|2[03])|''(?:optional|variant|string_view|filesystem|any|span|\w+_[tv])'' (?:in namespace ''std''|is not a member of ''std'')|\b(?:optional|variant|string_view|filesystem): No such'
+    subject: '^(?:[^ui]|$)'  # uint8_t and its like lack a header
+    hint: The source needs a newer C++ standard. Pass -std=c++17 or the like (CMAKE_CXX_STANDARD with CMake), with a compiler that is new enough. An MPI wrapper may call an older compiler than you expect.
+  - for: [syntax-error, warning-as-error]
+    text: 'Line truncated|line-truncation'
+    hint: A Fortran line is over the length limit, often because it holds a long path. Add -ffree-line-length-none to FCFLAGS, or build in a shorter directory.
+  - for: [syntax-error, incompatible-types, unknown]
+    text: '\bBOZ\b'
+    hint: gfortran 10 and later reject this constant. Add -fallow-invalid-boz to FFLAGS and FCFLAGS.
+  - for: [unsupported-platform, prototype-conflict, unknown]
+    text: 'SEEK_(?:SET|CUR|END) is #defined'
+    hint: Include mpi.h before stdio.h and iostream, or compile with -DMPICH_IGNORE_CXX_SEEK.
+  - for: [undeclared-identifier, implicit-declaration, undefined-symbol, prototype-conflict, incompatible-types, unknown]
+    text: '[^\w ](?:__(?:malloc|free|realloc|memalign)_hook|__morecore|sys_(?:siglist|errlist|nerr)|_STAT_VER|SIGSTKSZ|pthread_yield|gettid|makedev|major|minor|struct ucontext|memfd_create)[^\w ]'
+    hint: glibc has changed or removed this since the source was written. Use a newer release of the source, or build on an older system.
+  - for: [undeclared-identifier, implicit-declaration, incompatible-types]
+    text: '\bbfd_\w+'
+    hint: binutils 2.34 changed libbfd's interface. Use a newer release, or for UCX configure with --disable-backtrace-detail.
+  - for: [undeclared-identifier, implicit-declaration, incompatible-types, missing-link-library, undefined-symbol]
+    subject: '^(?:cu(?:da)?[A-Z]|CU(?:DA)?_|CU[a-z]|nvml[A-Z]|NVML_)'
+    text: 'error: '
+    hint: This CUDA toolkit doesn't have $subject in that form. Use a toolkit of the source's own age or a newer release of the source, and check that only one toolkit is on the include path.
+  - for: [undeclared-identifier, incompatible-types, implicit-declaration, undefined-symbol]
+    text: '[^\w /](?:H5[A-Z]\w+|Petsc\w+|PETSC_\w+|(?:Mat|Vec|KSP|SNES|DM)[A-Z]\w+|HYPRE_\w+)'
+    phase: '^$'
+    hint: The source expects another version or configuration of HDF5, PETSc or hypre. Use the version that it names, and check that the headers and the library are of one install. For HDF5, -DH5_USE_110_API selects an older interface.
   - for: syntax-error
     text: '/libtool: '
     hint: A flag that libtool passes to the shell has a stray quote or bracket. Look at the flags, and at postdeps in the generated libtool, which configure read from the compiler.
@@ -22,8 +49,11 @@ hints:
   - for: [undeclared-identifier, implicit-declaration, undefined-symbol, missing-link-library]
     subject: '^(?i:MPI_(?:[LU]B|Handler_function|Address|Type_(?:struct|extent|hvector|hindexed|[lu]b)|Errhandler_(?:create|get|set))_*|ompi_mpi_[lu]b)$'
     hint: MPI 3.0 removed $subject. Use its replacement, or an Open MPI configured with --enable-mpi1-compatibility.
+  - for: library-not-found
+    text: '-l\w+::\w'
+    hint: That is the name of a CMake target, which this project never imported. Call find_package for it before the package that uses it.
   - for: [undeclared-identifier, undefined-symbol, missing-link-library, library-not-found]
-    subject: '^(?:MPI(?:::|$)|_ZN3MPI|ompi_(?:mpi_)?cxx|ompi_op_set_cxx|(?:lib)?mpi_cxx)'
+    subject: '^(?:MPI(?:::(?:[^M]|M[^P])|$)|_ZN3MPI|ompi_(?:mpi_)?cxx|ompi_op_set_cxx|(?:lib)?mpi_cxx)'
     hint: That is part of MPI's C++ bindings, which Open MPI 5 no longer has. Link with mpicxx of an MPI that has them. If the program uses only the C interface, compile with -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX.
   - for: [undeclared-identifier, implicit-declaration, incompatible-types, prototype-conflict]
     text: '(?:error|Error).*\b(?i:pmix|hwloc|uc[pstc]|fi|ibv|rdma|psm2|nccl|nvml|slurm)_\w+'
@@ -39,9 +69,12 @@ hints:
     text: 'not found in module .mpi\b'
     hint: This MPI's module has no interface for $subject. Take the name out of the `only` list, or use mpi_f08.
   - for: fortran-module
-    subject: '^(?i:mpi(?:_f08)?(?:\.mod)?)$'
+    subject: '(?:^|/)(?i:mpi(?:_f08\w*)?(?:\.mod)?)$'
     phase: '^$'
     hint: Compile with mpifort, of an MPI that was built with this same Fortran compiler and version, and with its Fortran modules on.
+  - for: fortran-module
+    text: '(?i)different version|not generated by|not a G\w+ (?:Fortran )?module|Unexpected EOF|wrong module version|corrupt or old'
+    hint: The module was made by another Fortran compiler or version. Rebuild its library with this one, or use the compiler that built it, and remove old .mod files.
   - for: fortran-argument-mismatch
     subject: '^(?i:mpi_)'
     text: 'mismatch between'
@@ -72,6 +105,15 @@ hints:
   - for: missing-link-library
     subject: '^(?:hwloc_|PMIx_|ibv_|rdma_|fi_|ucp_|ev)'
     hint: Add it to LIBS. If it is on the link line already, the linker found an older version than the headers are from.
+  - for: [undefined-symbol, missing-link-library]
+    text: '__cxx11|\[abi:cxx11\]'
+    hint: Two parts were compiled with different C++ library ABIs. Build them with one compiler and the same -D_GLIBCXX_USE_CXX11_ABI, and link with the C++ compiler.
+  - for: undefined-symbol
+    subject: '^_?(?:[sdcz](?:ge|sy|he|po|tr|la)[a-z0-9]{2,3}|[sdcz](?:axpy|copy|scal|dot)|blacs_\w+|p[sdcz][a-z]{4,5})_$'
+    hint: $subject is from BLAS, LAPACK or ScaLAPACK. Add the library (such as -llapack -lblas) after what uses it. ScaLAPACK must be built for this MPI.
+  - for: undefined-symbol
+    subject: '^_?main$'
+    hint: The link has no main program. Look for an earlier error, or a -c or -shared that was lost, and for a wrapper or flag that is meant for another compiler or MPI.
   - for: undefined-symbol
     subject: '^p?mpi_\w+_$'
     hint: That is one of MPI's Fortran routines. Link with mpifort, of an MPI that was built with Fortran and with this compiler.
@@ -94,6 +136,12 @@ hints:
   - for: library-not-found
     subject: '^(?:c|m|dl|rt|pthread|util)$'
     hint: The C library provides $subject. A link with -static needs its static version (glibc-static with dnf), and one with -m32 its 32-bit version.
+  - for: unsupported-flag
+    subject: '^-(?:fallow-(?:argument-mismatch|invalid-boz)|std=|march=|mtune=|mavx512)|^(?:c|gnu)\+\+\d|^(?:znver\d|\w+lake\S*|sapphirerapids)$'
+    hint: The compiler is older than $subject, or of another make. Use a newer one, or remove the option. `mpicc -show` tells which compiler a wrapper calls.
+  - for: unsupported-flag
+    text: '(?:Error|Fatal)-Unknown switch'
+    hint: NVIDIA's compilers don't take $subject, which is probably gcc's. Add -noswitcherror to the flags, or use an MPI and libraries that were built with these compilers.
   - for: link-error
     text: 'static link of dynamic object'
     hint: The link has -static and names a shared library. Drop -static, or link that library's .a instead.
@@ -118,6 +166,9 @@ hints:
   - for: libtool-archive
     text: '(?i)version mismatch'
     hint: ltmain.sh and the libtool macros are of different versions. Run `autoreconf -fi`, then configure in an empty directory.
+  - for: libtool-archive
+    text: 'no space between ''-L'
+    hint: configure left a -L with no directory, for a library that it found on the system. Give that library's --with option a prefix, or leave it out with its --without option.
   - for: libtool-archive
     text: 'tag'
     hint: libtool doesn't know this compiler. Give it --tag=CC, or configure again with the compiler that make uses.
@@ -145,3 +196,16 @@ hints:
     adds: true
     place: '/ompi/contrib/vt/'
     hint: If you don't need VampirTrace, configure with --disable-vt.
+  - for: *building
+    adds: true
+    text: 'infiniband/'
+    near: 'btl_openib'
+    hint: If you don't need the openib transport, configure with --without-verbs.
+  - for: *building
+    adds: true
+    place: '(?:^|/)(?:src/)?uc[tm]/(?P<part>cuda|rocm)/'
+    hint: If you don't need it, configure UCX with --without-$part.
+  - for: *building
+    adds: true
+    place: '(?:^|/)(?:mpi/fortran|binding/fortran)/'
+    hint: If you don't need Fortran, configure with --disable-mpi-fortran (Open MPI) or --disable-fortran (MPICH).

@@ -4,11 +4,14 @@ terms:
 
 hints:
   # Programs that are built on an MPI.
+  - for: compiler-broken
+    text: 'No underlying compiler'
+    hint: This Open MPI was built without that language. Install the compiler, such as gfortran, then build or install Open MPI again.
   - for: [missing-input, missing-dependency]
     near: 'wrapper-data\.txt'
     hint: Open MPI isn't in the prefix that it was configured for. Set OPAL_PREFIX to where it is now, or install it again.
   - for: missing-dependency
-    text: '(?i)MPI.enabled|(?:built|compiled) with(?:out)? (?:MPI|parallel)|(?:MPI|parallel) support'
+    text: '(?i)MPI.enabled|(?:built|compiled) with(?:out)? (?:MPI|parallel)|(?:MPI|parallel) support|have MPI built in'
     hint: A library or program was built without MPI. Install its MPI variant, or build it again with its parallel option and CC=mpicc, using the same MPI throughout.
   - for: compiler-broken
     text: '(?i)\bMPI\b.*\bFortran|Fortran.*\bMPI\b'
@@ -27,7 +30,7 @@ hints:
     hint: CMake can't use the MPI from Fortran. The MPI must have Fortran bindings that were built by this compiler, and `mpifort -show` must name the directory of mpi.mod. Set MPI_Fortran_COMPILER to that wrapper.
   - for: [missing-tool, compiler-broken, missing-dependency, library-not-found]
     phase: '^$'
-    text: '\b(?:<<wrapper>>|mpirun|mpiexec)''?(?:: (?:[Cc]ommand )?not found|: No such| not found)|not found: mpi|-lmpi(?:ch)?\b|(?i:(?:find|found|locate|compile|link)(?: a| an| the| working| simple)* MPI(?:\b|_[CF])|\b(?:lib)?MPI (?:\w+ ){0,3}(?:not (?:be )?found|not been built)|\bno MPI |\bMPI \w+ compiler|\bin MPI$|support\s+MPI)|\bMPI_(?:HOME|ROOT|DIR)\b|\bmpi\.h\b'
+    text: '\b(?:<<wrapper>>|mpirun|mpiexec)''?(?:: (?:[Cc]ommand )?not found|: No such| not found)|not found: mpi|-lmpi(?:ch)?\b|(?i:(?:find|found|locate|compile|link|detect)(?: a| an| any| the| working| suitable| simple)* MPI(?:\b|_[CF])|\b(?:lib)?MPI (?:\w+ ){0,3}(?:not (?:be )?found|not been built)|\bno MPI |\bMPI \w+ compiler|\bin MPI$|support\s+MPI)|\bMPI_(?:HOME|ROOT|DIR)\b|\bmpi\.h\b'
     hint: No working MPI was found. Install one with its development files, such as libopenmpi-dev (apt) or openmpi-devel (dnf, then `module load mpi`). Put its bin first on PATH, or give the build its prefix (often MPI_HOME) or its wrappers (CC=mpicc, FC=mpifort). Then configure again in an empty directory.
 
   - for: [compiler-broken, missing-tool, missing-dependency]
@@ -51,6 +54,15 @@ hints:
   - for: [missing-dependency, missing-input]
     text: 'Directory \S+/lib not found'
     hint: If the library is in lib64 or a multiarch directory, name that with the option's -libdir form, such as --with-pmix-libdir.
+  - for: [missing-dependency, conflicting-options, unknown]
+    near: '(?i)(?:warning|error): .*(?:libnl.* conflict|conflict.*libnl)'
+    hint: Two libraries need different versions of libnl. Install only libnl 3's development files, or leave out the part that needs the other, as with --without-verbs.
+  - for: missing-dependency
+    near: 'checking (?:for )?\S+\.h(?: presence)?\.\.\. yes\n(?:looking .*\n)*checking for (?:library containing \w+|\w+ in -l\S+)\.\.\. no\n(?:.*\n){0,4}configure: error'
+    hint: The header was found, but a test program didn't link; config.log says why. The library may be too old or in another directory, or need others that must be in LD_LIBRARY_PATH or LIBS.
+  - for: missing-dependency
+    text: '(?i)viable (?P<part>pmix|prrte)'
+    hint: The copy that configure found is missing or doesn't fit; config.log says why. Give --with-pmix, --with-hwloc and --with-libevent copies that were built together, or set all three to `internal`.
   - for: missing-dependency
     text: '(?i)\b(?:lib)?pmi2?(?:\.h)?\b'
     hint: Slurm's PMI headers come with libpmi2-0-dev (apt) or slurm-devel (dnf). Give --with-pmi the prefix that has them, or build with PMIx instead.
@@ -72,6 +84,20 @@ hints:
   - for: missing-dependency
     text: '(?i)too old|or (?:newer|later|higher|greater|above)|at least|unsuitable version|but version of|minimum'
     hint: The version that was found is too old. Install a newer one and point the build at it, or use the copy that the source bundles.
+  - for: missing-dependency
+    near: 'package configuration file provided by|Could NOT find \w+ \(missing'
+    subject: '^(?i:hdf5|netcdf\w*|petsc|trilinos|boost\w*|fftw\w*|(?:par)?metis|kokkos|adios2?|hypre|scalapack)$'
+    hint: Install $subject with its development files, built with the same MPI, and add its prefix to CMAKE_PREFIX_PATH. Then configure in an empty directory.
+  - for: missing-dependency
+    text: '\b(?i:blas|lapack)\b'
+    hint: Install a BLAS and LAPACK, such as libopenblas-dev (apt) or openblas-devel (dnf), or give the build their directory. PETSc can build its own with --download-fblaslapack.
+  - for: missing-dependency
+    text: 'unmet dependencies|held broken packages'
+    hint: The packages come from repositories that don't fit together. Refresh the package lists, and take the MPI and its libraries from one repository.
+  - for: missing-dependency
+    phase: '^$'
+    text: '(?i)\bmpi\b'
+    hint: Give the build the MPI's wrappers (CC=mpicc, CXX=mpicxx, FC=mpifort) or its include and lib directories, from one MPI that has its development files. A library that is named must be built for that MPI too.
   - for: missing-tool
     subject: '^(?:aclocal|automake)-\d|^auto(?:conf|header)$'
     phase: '^(?:make|install|)$'
@@ -135,3 +161,14 @@ hints:
     subject: .
     phase: '^(?:autogen|configure|make|install|)$'
     hint: Check whether the tarball has $subject, and whether the build works in the source tree and without -j.
+
+  # Advice that follows another hint. In a cell, the release is the very thing under test.
+  - for: [missing-dependency, cuda-not-found]
+    adds: true
+    text: '(?i)(?:retry|reconfigure|configure|try|use|using|with) (?:with |again with )?''?(?P<option>--(?:disable|without|download)-[\w-]+)'
+    hint: The message offers $option.
+  - for: [undeclared-identifier, implicit-declaration, prototype-conflict, undefined-symbol, missing-header, syntax-error]
+    adds: true
+    phase: '^$'
+    near: '(?i)(?:/|\b)(?:open-?mpi|ompi|opal|orte|prrte|mpich|mvapich2?|ucx|libfabric|pmix|hwloc)(?:-\d[\w.]*)?/(?:src|mca|prov|ompi|opal|orte|oshmem)/|\blibhydra|CCLD +(?:lib(?:mpi|open-pal|pmix|fabric|uc[pst])|mca_|hydra)'
+    hint: This is in the MPI stack's own source, so its newest release may have the fix.

@@ -49,5 +49,9 @@ packages:
   - {apt: libltdl-dev, dnf: libtool-ltdl-devel, headers: 'ltdl\.h', libraries: 'ltdl'}
   - {apt: uuid-dev, dnf: libuuid-devel, headers: 'uuid/uuid\.h', libraries: 'uuid'}
   - {apt: libtirpc-dev, dnf: libtirpc-devel, headers: 'rpc/(?:rpc|types|xdr)\.h', libraries: 'tirpc'}
+  - {apt: libhdf5-dev, dnf: hdf5-devel, headers: 'hdf5\.h|H5\w+\.h', libraries: 'hdf5(?:_hl)?'}
+  - {apt: libnetcdf-dev, dnf: netcdf-devel, headers: 'netcdf\.h', libraries: 'netcdf'}
+  - {apt: libfftw3-dev, dnf: fftw-devel, headers: 'fftw3\.h', libraries: 'fftw3f?'}
+  - {apt: libopenblas-dev, dnf: openblas-devel, headers: 'cblas\.h', libraries: '(?:open)?blas|lapack'}
   - {apt: python3-dev, dnf: python3-devel, headers: 'Python\.h'}
   - {apt: linux-libc-dev, dnf: kernel-headers, headers: 'linux/(?:limits|errno|types)\.h'}
