@@ -1,9 +1,11 @@
 """A cell with its inputs in hand: what to run, what to mount, and the key of its outcome."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -22,6 +24,7 @@ from ci_mpi.recipes.environment import launcher, nodes, options, source_names, v
 from ci_mpi.recipes.focus import focused
 from ci_mpi.recipes.plan import Plan, plan
 from ci_mpi.recipes.recipe import load
+from ci_mpi.recipes.steps import Step
 from ci_mpi.results.installs import DependencyPrefix
 from ci_mpi.results.record import Origin, Provenance, Record, site_of
 from ci_mpi.results.validity import settings_hash
@@ -136,7 +139,7 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
             (recipe.public_symbols, recipe.unversioned_prereleases, recipe.owns, sorted(identities.items()))
         ),
         repr(recipe.public_headers),
-        *map(repr, steps.steps[len(steps.building) :]),
+        *map(_step_digest, steps.steps[len(steps.building) :]),
     )
     provenance = Provenance(
         source=inputs.origins.get(variable(package, "ARCHIVE")),
@@ -165,6 +168,13 @@ def resolve(cell: Cell, provisioner: Provisioner, cache: Cache, dependencies: Ma
         facts,
         snapshot,
     )
+
+
+_command_digest = lru_cache(digest)  # most cells share their longest commands
+
+
+def _step_digest(step: Step) -> str:
+    return repr(dataclasses.replace(step, command=_command_digest(step.command)))
 
 
 def _compilers(facts: Mapping[str, str]) -> dict[str, str]:

@@ -115,7 +115,7 @@ class Replay:
     def _cases(self, step: Test, tests: list[str]) -> _Failures:
         names = {test.rpartition(" ")[2]: test for test in tests}
         output = self._sh(
-            step, conformance.run_elsewhere(f'"$PWD/{CONFORMANCE}"', groups=names), step.seconds
+            step, conformance.run_elsewhere(f'"$PWD/{CONFORMANCE}"', groups=tuple(names)), step.seconds
         )[1]
         entries = journal.read(output).cases
         unreached = journal.Entry(text=f"it was never reached: {_first_words(output)}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from ci_mpi import sh
 from ci_mpi.matrix.cell import Cell
@@ -57,7 +58,7 @@ def suite(cell: Cell, recipe: Recipe, prelude: str, agent: str) -> Suite:
     return Suite(CONFORMANCE, tuple(tests), tuple(_building(cell, prelude, cases, device=device)))
 
 
-def run_elsewhere(binary: str, ranks: int = 2, groups: Collection[str] = _ELSEWHERE) -> str:
+def run_elsewhere(binary: str, ranks: int = 2, groups: tuple[str, ...] = _ELSEWHERE) -> str:
     """sh that runs a compiled PROGRAM, named by a sh word, with whatever MPI the prelude sets up.
 
     suites.conformance reads its output.
@@ -78,25 +79,31 @@ def _text(name: str) -> str:
     return program(f"{CONFORMANCE}/{name}")
 
 
-def _cases(groups: Collection[str], *, device: bool = False) -> list[str]:
+@cache
+def _cases(groups: tuple[str, ...], *, device: bool = False) -> list[str]:
     """`groups` may also name single cases."""
     return [name for name, own in source(device=device).cases.items() if name in groups or own & set(groups)]
 
 
-def _building(cell: Cell, prelude: str, modes: Collection[Mode], *, device: bool) -> Iterator[Step]:
+@cache
+def _writing(*, device: bool) -> list[str]:
+    """The commands that write the C source."""
     parts = [""]
     for definition in source(device=device).definitions:
         if len(parts[-1]) + len(definition) > _PART:
             parts.append("")
         parts[-1] += definition
     commands = [sh.here_document(f"part{number:02}.c", part) for number, part in enumerate(parts)]
-    commands[0] = f"rm -f part*.c\n{commands[0]}"
-    commands.append(
+    return [f"rm -f part*.c\n{commands[0]}", *commands[1:]]
+
+
+def _building(cell: Cell, prelude: str, modes: Collection[Mode], *, device: bool) -> Iterator[Step]:
+    compiling = (
         sh.here_document("conformance.f90", _text("conformance.f90"))
         + sh.here_document("run", _runner(cell, modes))
         + f"{_text('build.sh')}conformance_build {'-ldl' if device else ''}"
     )
-    for command in commands:
+    for command in (*_writing(device=device), compiling):
         place = f"mkdir -p {_HOME}\ncd {_HOME}\n"
         yield Build(phase=CONFORMANCE, prelude=prelude + place, command=command, directory=CONFORMANCE)
 
