@@ -14,6 +14,8 @@ STOP = "\nmake: *** [all] Error 1\n"
         ("ring: lap 3 failed\nGoodbye", "runtime-crash"),
         ("ERROR: the ring lost a lap", "runtime-crash"),
         ("[rank1]: ring.LapError: too slow", "runtime-crash"),
+        ("ring.LapError", "runtime-crash"),
+        ("*ERROR* the ring is locked\nmpi4py is too old for that", "runtime-crash"),
         ("Error reading the laps\n  at line 3\nSee the manual", "runtime-crash"),
         ("Image   PC   Routine   Line   Source\nring  00AF  lap  3  ring.f90", "runtime-crash"),
         ("Fatal error:\n\nThe host file has no second line", "launcher-error"),

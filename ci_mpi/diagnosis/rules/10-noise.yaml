@@ -95,7 +95,7 @@ rules:
   - role: progress
     match:
       - '^\s*(?:CC|CXX|FC|F77|PPFC|CPPAS|CCAS|CCLD|CXXLD|FCLD|GEN|AR|LD|NVCC|MOD|LN_S|INSTALL)\s+\S+$'
-      - '^\s*(?:\S*/)?(?:[\w.-]+-)?(?:g?cc|[cg]\+\+|clang(?:\+\+)?|gfortran|flang(?:-new)?|mpi[^re\W]\w*|nvcc|ic[cx]|ar|ranlib|ln|mv|cp|install|mkdir)(?:-\d+)? +[^\s:]+(?: |$)'
+      - '^\s*(?:\S*/)?(?:[\w.-]+-)?(?:g?cc|[cg]\+\+|clang(?:\+\+)?|gfortran|flang(?:-new)?|mpi[^re4\W]\w*|nvcc|ic[cx]|ar|ranlib|ln|mv|cp|install|mkdir)(?:-\d+)? +[^\s:]+(?: |$)'
       - '^\s*(?:\S*/)?mpi(?:run|exec)\S* +[-./]'
       - '(?i)^(?:all )?done\W*$|\b(?:succeeded|successful(?:ly)?|no errors|all .*passed)\b|(?:build|install\w*) (?:complete|finished)'
       - '^\[ *\d+(?:%|/\d+)\] |^Making \w+ in |^libtool: (?:compile|link|install|finish):|--mode=\w+ '

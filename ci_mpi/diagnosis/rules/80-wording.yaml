@@ -2,7 +2,7 @@
 # These see the whole message, on one line.
 terms:
   in-source: '<<placed-error>>|^(?:Fatal )?Error: .*(?:at \(1\)|#error)'
-  exception: '^(?:[\w.]*\w(?:Error|Exception)|(?:[\w.]+\.)?Exception): '
+  exception: '^(?:[\w.]*\w(?:Error|Exception)|(?:[\w.]+\.)?Exception)(?:: |$)'
   backtrace: '^Image +PC +Routine|^Traceback \(most recent|^=+ backtrace|^(?:\[\S+\] )?\[ ?\d+\] \S+\(\w*\+0x|^#\d+ +0x[0-9a-fA-F]+ in |^Backtrace for this error'
   # A rank says that it is the only one.
   alone: '(?i:\b(?:rank|process(?:or)?|task):? 0,? (?:out )?of 1\b|\brank 0/1\b)'
@@ -41,7 +41,7 @@ rules:
   - role: wording
     within: <<in-source>>
     class: incompatible-types
-    match: '<<says>>(?i:incompatible|\bconver(?:t|sion)|\b(?:type|kind|rank)s? (?:mismatch|differ|do(?:es)? not match)|\b(?:invalid|illegal|bad|wrong) (?:\w+ )?(?:type|operand|cast)|must be (?:of type|integer|real|logical|character)|number of arguments|no (?:matching|viable))'
+    match: '<<says>>(?i:incompatible|\bconver(?:t|sion)|\b(?:type|kind|rank)s? (?:mismatch|differ|do(?:es)? not match)|\b(?:invalid|illegal|bad|wrong) (?:\w+ )?(?:type|operand|cast)|must be (?:of type|integer|real|logical|character)|number of arguments|no (?:matching|viable)|\bkind (?:type )?parameter|\bkind \S+ (?:is )?not supported)'
   - role: wording
     within: <<in-source>>
     class: syntax-error
@@ -73,6 +73,7 @@ rules:
     match: '(?i)\bMPI_INIT|initiali[sz]|start-?up|usable plugins|\bPMIx\b|\bcomponents?\b|shared memory'
   - {role: wording, within: <<in-box>>, match: .}
 
+  - {role: wording, class: runtime-crash, match: 'malloc: .*error for object|heap corruption'}
   - {role: wording, class: undefined-symbol, match: 'unresolved external symbol _*(?P<subject>\w+)'}
   - role: wording
     class: permission-denied
@@ -149,7 +150,7 @@ rules:
     match: '(?i)out of (?:host )?memory|(?:insufficient|not enough) (?:virtual )?memory|(?:not|n''t|unable to|failed to) allocate (?:\S+ ){0,2}(?:memory|bytes|[KMG]i?B)|bad_alloc|(?:return|exit) ?code\W+(?:-9|137)\b'
   - role: wording
     class: transport-error
-    match: '\b(?:NCCL|nccl[A-Z]\w+|[Gg]loo|fi_[a-z_]+\(|OFI|PSM[23]?|DAPL|RDMA|rdma_\w+)|(?i:connection (?:refused|reset|closed|timed out)|no route to host|network is unreachable)'
+    match: '\b(?:NCCL|nccl[A-Z]\w+|[Gg]loo|fi_[a-z_]+\(|OFI|PSM[23]?|DAPL|RDMA|IB|MR|QP|InfiniBand|rdma_\w+)|(?i:connection (?:refused|reset|closed|timed out)|no route to host|network is unreachable)'
   - {role: wording, class: transport-error, match: '\b(?:UCX +ERROR|libfabric:|ibv_\w+|uc[pt]_\w+|[bmp][tm]l_\w+\.c|Read -1, expected)\b'}
   - {role: wording, class: transport-error, match: '(?i)\bBTL\b|\bshmem: |shared.memory (?:segment|file|region)'}
   - {role: wording, class: launcher-error, match: '(?i)number of (?:MPI )?(?:process|ranks|tasks)|(?:must|should) be (?:run|launched|started) (?:with|on|using)|\b(?:host|node|machine) ?(?:file|list)\b|(?:failed|unable) to (?:launch|spawn)|\bssh\b|\b(?:needs?|requires?) (?:at least |exactly )?\w+ (?:MPI )?(?:process|ranks|tasks)|(?:too (?:few|many)|not enough) (?:MPI )?(?:process|ranks|tasks|slots)|<<alone>>'}

@@ -91,7 +91,7 @@ classes:
     remedies: [{env: {CFLAGS: -std=gnu17}}, {env: {CFLAGS: -std=gnu99}}]
   unsupported-flag:
     meaning: A compiler, assembler or linker rejects an option
-    hint: This toolchain doesn't take $subject. Remove it from the flags, or use the compiler it was meant for.
+    hint: This toolchain doesn't take $subject. Remove it from the flags, or use the compiler it was meant for. It may come from an MPI's wrapper; see `mpicc -show`.
   unsupported-platform:
     meaning: The source refuses this system with `#error`
     hint: "Read the condition above the #error; the release may not support this processor, system or compiler."
@@ -121,7 +121,7 @@ classes:
     hint: Check that CC, CXX and FC name installed compilers and that their flags are valid, by building an empty program with them. config.log or CMake's log has the failed command.
   missing-dependency:
     meaning: configure, CMake or a script lacks a package
-    hint: Install its development package, point the build at it, or turn off the feature that needs it. If you have it, config.log or CMake's log shows why the check failed.
+    hint: Install its development package, point the build at it (by its own option, or CPPFLAGS and LDFLAGS, CMAKE_PREFIX_PATH or PKG_CONFIG_PATH), or turn off the feature that needs it. If you have it, config.log or CMake's log shows why the check failed.
     lacks: libraries
   missing-tool:
     meaning: A command isn't installed

@@ -40,6 +40,9 @@ hints:
     text: 'C\+\+ preprocessor|No CMAKE_CXX_COMPILER|cc1plus|(?i:\bno \w+ C\+\+ compiler)'
     hint: There is no working C++ compiler. Install g++ (apt) or gcc-c++ (dnf), or name one in CXX.
   - for: compiler-broken
+    text: 'C preprocessor .*sanity'
+    hint: Unset CPP, or set it to the compiler with -E, such as `mpicc -E`. If it was unset, config.log shows which header or flag failed.
+  - for: compiler-broken
     text: 'no acceptable C compiler|No CMAKE_C_COMPILER'
     hint: Install a C compiler such as gcc, or name one in CC.
   - for: compiler-broken
@@ -47,7 +50,7 @@ hints:
     hint: configure's test program didn't run, usually because the loader can't find a library. Add the directories of the compiler's own libraries, and of those in LDFLAGS and LIBS, to LD_LIBRARY_PATH. config.log has the message.
   - for: compiler-broken
     text: '(?i)link compatible|Incompatible Fortran and C|linking to Fortran'
-    hint: Use C, C++ and Fortran compilers of one family and version, with the same word size in their flags.
+    hint: Use C, C++ and Fortran compilers of one family and version, with the same word size in their flags. An old configure misreads a new Fortran compiler's link line, so also try a newer release, or set FCLIBS and FLIBS.
   - for: [missing-dependency, conflicting-options]
     near: '(?i)external \w+ .*requires .*external|(?:internal|embedded) \w+ .*with (?:an )?external'
     hint: PMIx, libevent and hwloc must be all external or all internal. Give --with-pmix, --with-libevent and --with-hwloc the copies that PMIx was built with, or set all three to `internal`.
@@ -167,8 +170,10 @@ hints:
     adds: true
     text: '(?i)(?:retry|reconfigure|configure|try|use|using|with) (?:with |again with )?''?(?P<option>--(?:disable|without|download)-[\w-]+)'
     hint: The message offers $option.
-  - for: [undeclared-identifier, implicit-declaration, prototype-conflict, undefined-symbol, missing-header, syntax-error]
+  - for: [
+      undeclared-identifier, implicit-declaration, prototype-conflict, undefined-symbol, missing-link-library,
+      missing-header, syntax-error, compiler-crash, assembler-error, unsupported-platform]
     adds: true
     phase: '^$'
-    near: '(?i)(?:/|\b)(?:open-?mpi|ompi|opal|orte|prrte|mpich|mvapich2?|ucx|libfabric|pmix|hwloc)(?:-\d[\w.]*)?/(?:src|mca|prov|ompi|opal|orte|oshmem)/|\blibhydra|CCLD +(?:lib(?:mpi|open-pal|pmix|fabric|uc[pst])|mca_|hydra)'
+    near: '(?i)(?:/|\b)(?:open-?mpi|ompi|opal|orte|prrte|mpich|mvapich2?|ucx|libfabric|pmix|hwloc)(?:-\d[\w.]*)?/(?:src|mca|prov|ompi|opal|orte|oshmem)/|\blibhydra|\blibopen-(?:pal|rte)\.a|CCLD +(?:lib(?:mpi|open-pal|pmix|fabric|uc[pst])|mca_|hydra)'
     hint: This is in the MPI stack's own source, so its newest release may have the fix.

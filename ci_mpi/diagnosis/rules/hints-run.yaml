@@ -159,6 +159,10 @@ hints:
     hint: The rank can't join its launcher. Use the mpirun of the very MPI that the program loads, with no other MPI or PMIx on PATH or LD_LIBRARY_PATH. In a Slurm job, start it with mpirun or `srun --mpi=pmix`, even for one rank. A rank can't start another MPI program as its child.
 
   - for: runtime-crash
+    text: 'NotImplementedError'
+    near: 'mpi4py'
+    hint: The MPI that mpi4py was built with lacks this routine. Use a newer MPI, and rebuild mpi4py with it.
+  - for: runtime-crash
     text: '^\s*(?:Attribute|Type|Name|NotImplemented)Error: '
     hint: The script probably doesn't fit the version of a module or of Python. Its traceback shows which. Upgrade the script's package, or install the versions that it names.
   - for: runtime-crash
@@ -250,6 +254,11 @@ hints:
     phase: '^$'
     text: '(?i)error|fatal|fail|abort|^\s*STOP'
     hint: The program stopped itself. Check its input against this message, and whether it works with one rank and in its newest release.
+
+  - for: test-failure
+    phase: '^$'
+    near: '\d+ tests failed out of|\*\*\*Failed|\((?:Failed|SEGFAULT)\)'
+    hint: Run one test with `ctest --output-on-failure -R NAME`. If most fail, check that they use this MPI's launcher and have enough slots. If a few do, try another version of the MPI or the compiler.
 
   - for: shared-library-load
     text: 'static TLS block'

@@ -49,6 +49,7 @@ packages:
   - {apt: libltdl-dev, dnf: libtool-ltdl-devel, headers: 'ltdl\.h', libraries: 'ltdl'}
   - {apt: uuid-dev, dnf: libuuid-devel, headers: 'uuid/uuid\.h', libraries: 'uuid'}
   - {apt: libtirpc-dev, dnf: libtirpc-devel, headers: 'rpc/(?:rpc|types|xdr)\.h', libraries: 'tirpc'}
+  - {apt: binutils-dev, dnf: binutils-devel, headers: 'bfd\.h', libraries: 'bfd'}
   - {apt: libhdf5-dev, dnf: hdf5-devel, headers: 'hdf5\.h|H5\w+\.h', libraries: 'hdf5(?:_hl)?'}
   - {apt: libnetcdf-dev, dnf: netcdf-devel, headers: 'netcdf\.h', libraries: 'netcdf'}
   - {apt: libfftw3-dev, dnf: fftw-devel, headers: 'fftw3\.h', libraries: 'fftw3f?'}
