@@ -1,4 +1,5 @@
 import argparse
+import gc
 import gzip
 import json
 
@@ -6,6 +7,13 @@ import pytest
 
 from ci_mpi.cli.classify import main
 from ci_mpi.errors import UsageError
+
+
+@pytest.fixture(autouse=True)
+def thawed():
+    """The command freezes the heap, after which Hypothesis takes its own generator for garbage."""
+    yield
+    gc.unfreeze()
 
 
 def run(*logs, as_json=False, against=None):
