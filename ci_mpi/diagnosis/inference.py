@@ -117,9 +117,11 @@ def _fits(rule: Rule, line: LogLine, after: list[LogLine]) -> bool:
 
 def complaints_after(book: Rulebook, found: RuleMatch) -> list[LogLine]:
     """A script often says first that it failed, and then why."""
-    later = found.nearby[found.nearby.index(found.shown) + 1 :][:_LEAD_IN]
-    own = itertools.takewhile(lambda line: not plays(book, "progress", line), later)
-    return [line for line in own if complains(line) and not plays(book, "trailer", line)]
+    later = found.nearby[found.nearby.index(found.shown) + 1 :]
+    if any(plays(book, "trailer", line) for line in later):  # in a build they may be another command's
+        return []
+    own = itertools.takewhile(lambda line: not plays(book, "progress", line), later[:_LEAD_IN])
+    return list(filter(complains, own))
 
 
 def setting_class(book: Rulebook, lines: list[LogLine]) -> str:

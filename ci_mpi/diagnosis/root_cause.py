@@ -213,6 +213,7 @@ class CauseFinder:
         later = (
             inferred_class(self.book, dataclasses.replace(found, line=line, groups={}))
             for line in complaints_after(self.book, found)
+            if not (self.passing and self.passing.has(line))
         )
         return next(filter(None, later), None) or (setting_class(self.book, found.nearby), {})
 

@@ -63,6 +63,11 @@ def test_a_cell_is_never_judged_by_last_words_or_their_setting(classify):
     assert classify(log, failed=True).cause == "unknown"
 
 
+def test_another_commands_complaint_gives_no_class(classify):
+    log = "error: the ring is not round\nring: could not find the tree" + STOP
+    assert classify(log).cause == "unknown"
+
+
 UNDECLARED = "a.c:1:1: error: '{}' undeclared"
 ABORT = "application called MPI_Abort(MPI_COMM_WORLD, 1)\n"
 
