@@ -91,6 +91,17 @@ def test_in_a_shared_prefix_only_the_mpis_own_files_count(lab):
     assert faults(lab.records()[-1]) == {"lib/libmpi_old.so dangles": "dangling-link"}
 
 
+def test_a_pkg_config_file_need_not_say_where_a_dependency_is_but_must_say_where_its_own_library_is(lab):
+    lab.write("site/lib/libnet.so", "INPUT(-lm)\n")
+    lab.tinympi("1", in_install(f"{pc('net', '-L$(PREFIX)/lib -lmpi -lnet')}; {pc('own', '-lmpi')}"))
+    lab.matrix(
+        "mpi: {tiny: {recipe: ./tinympi.yaml, versions: {1: ./trees/tiny-1}, "
+        f"run_env: {{LD_LIBRARY_PATH: '{lab.root}/site/lib:$LD_LIBRARY_PATH'}}}}}}"
+    )
+    lab("run", status=1)
+    assert faults(lab.records()[-1]) == {"own.pc doesn't link": "bad-pkg-config"}
+
+
 def test_new_warnings_and_another_version_are_remarked_on(lab):
     old = ("mpi.c", None, "#warning old\n")
     new = ("mpi.c", None, "int narrow(void) { return 1 << 40; }\n")

@@ -104,6 +104,12 @@ links() {
 
 command -v pkg-config >/dev/null || finish
 export PKG_CONFIG_PATH="$PREFIX/share/pkgconfig:$PKG_CONFIG_PATH"
+# The site says where dependencies are. MPICH's file names UCX's libraries, but not their directory.
+IFS=:
+for directory in $LD_LIBRARY_PATH; do
+  case $directory in "$PREFIX"/lib*) ;; *) export LIBRARY_PATH="${LIBRARY_PATH:+$LIBRARY_PATH:}$directory" ;; esac
+done
+unset IFS
 for file in "$PREFIX"/lib*/pkgconfig/*.pc "$PREFIX"/share/pkgconfig/*.pc; do
   module=${file##*/}
   module=${module%.pc}
