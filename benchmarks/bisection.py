@@ -6,6 +6,7 @@ Usage: python benchmarks/bisection.py [--source ADDRESS] [--commits N]
 import argparse
 import json
 import random
+import sys
 import tempfile
 from pathlib import Path
 
@@ -74,6 +75,9 @@ def by_ci_mpi(bench: Workbench) -> tuple[float, float, str]:
     timed = bench.sh(f"ci-mpi bisect {bench.cell} --good good --bad HEAD --json")
     answer = json.loads(timed.out)
     records = [record for h in Store(Path(answer["results"])).histories() for record in h.records]
+    for record in sorted(records, key=lambda record: record.run):
+        phases = ", ".join(f"{phase.name} {phase.seconds:.0f}" for phase in record.phases)
+        print(f"{record.run[9:15]} {record.id}: {record.objects_reused} reused; {phases}", file=sys.stderr)
     last_step = min(record.run for record in records if record.id == answer["trials"][-1]["id"])
     searching = time_of(last_step) - time_of(min(record.built for record in records))
     return timed.wall, searching.total_seconds(), answer["first_bad"]

@@ -19,7 +19,9 @@ def functions(package: Package) -> str:
 
 
 def soundness(package: Package, prelude: str) -> Suite:
-    modules = "|".join(load(package.recipe).pkg_config) or '""'
+    recipe = load(package.recipe)
+    modules = "|".join(recipe.pkg_config) or '""'
+    prelude += f"unused_modules() {{\n{recipe.unused_pkg_config or ':'}\n}}\n"
     prelude += functions(package) + f"is_mpi_module() {{ case $1 in {modules}) ;; *) false ;; esac; }}\n"
     command = own_places(package) + program("soundness.sh")
     return Suite(

@@ -87,6 +87,10 @@ capabilities:
   mpif.h: grep -q ^bindings:mpif.h:yes "$TMPDIR/info"
   use-mpi-f08: grep -q ^bindings:use_mpi_f08:yes "$TMPDIR/info"
 pkg_config: [ompi, ompi-c]
+# Before version 5, these are installed even without Fortran, and with PMIx built into a plug-in.
+unused_pkg_config: |
+  ls "$PREFIX"/lib*/libmpi_mpifh.* >/dev/null 2>&1 || echo ompi-f77 ompi-f90 ompi-fort
+  ls "$PREFIX"/lib*/libpmix.* >/dev/null 2>&1 || echo pmix
 relocation: [OPAL_PREFIX, PRTE_PREFIX, PMIX_PREFIX]
 owns: [bin/mpi*, bin/ompi*, include/mpi*, lib*/libmpi*, lib*/libopen-*, lib*/openmpi]
 # Programs refer to the objects behind MPI's handles, and Fortran 2008 ones to ompi_f08_*.

@@ -179,6 +179,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     checks: dict[str, str] = {}
     packaging: dict[str, Packaging] = {}
     pkg_config: tuple[str, ...] = ()  # globs of the modules with which a C program can call MPI
+    unused_pkg_config: str | None = None  # prints the modules that upstream installs for unbuilt parts
     relocation: tuple[str, ...] = ()  # variables that tell a moved install where it is
     known_bugs: tuple[KnownBug, ...] = ()
     runs: tuple[Run, ...] = ()

@@ -33,6 +33,7 @@ def test_each_fault_is_a_test_of_its_own_and_a_mention_is_none(lab, platform, re
         pc("mpi", "-L$(PREFIX)/lib", "-I$(PREFIX)/include"),
         pc("other", "-labsent"),
         # These are sound.
+        pc("unbuilt", "-labsent"),
         pc("good", "-L$(PREFIX)/lib -lmpi"),
         "echo 'int h(void); int e(void) { return h(); }' | $(CC) -shared -fPIC -o $(PREFIX)/extra.so -x c -",
         pc("extra", "-Wl,--no-as-needed $(PREFIX)/extra.so"),
@@ -44,7 +45,11 @@ def test_each_fault_is_a_test_of_its_own_and_a_mention_is_none(lab, platform, re
         ("Makefile.in", "mpi.c $(LIBS)", "mpi.c -g -L. -Wl,--no-as-needed -lhelp -Wl,-rpath,$(CURDIR)"),
         in_install("\n\t".join(lines)),
     )
-    lab.write("tinympi.yaml", (lab.root / "tinympi.yaml").read_text() + "pkg_config: [mpi]\n")
+    lab.write(
+        "tinympi.yaml",
+        (lab.root / "tinympi.yaml").read_text()
+        + "pkg_config: [mpi]\nunused_pkg_config: echo unbuilt other-too\n",
+    )
     lab.tiny_matrix("1", platforms=f"{{there: {platform}}}")
     lab("run", "--clean", status=1)
     [record] = lab.records()

@@ -114,6 +114,7 @@ for file in "$PREFIX"/lib*/pkgconfig/*.pc "$PREFIX"/share/pkgconfig/*.pc; do
   module=${file##*/}
   module=${module%.pc}
   [ -f "$file" ] && { [ -n "$FROM_SOURCE" ] || is_mpi_module "$module"; } || continue
+  case " $(unused_modules | xargs) " in *" $module "*) continue ;; esac
   echo "linking with $module.pc"
   links "$module" >"$TMPDIR/linking" 2>&1 && continue
   cat "$TMPDIR/linking"
