@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
+from msgspec.structs import replace
+
 from ci_mpi import disk
 from ci_mpi.compile_cache.session import CompileCache
 from ci_mpi.errors import MachineryError
@@ -156,8 +158,11 @@ class Builder:
         if not (record.clean or record.incremental) and any(
             one.status == "failed" and not one.flaky for one in record.unexpected
         ):
-            disk.remove(logs)
-            return None
+            if not (job.snapshot and options.policy.incremental):
+                disk.remove(logs)
+                return None
+            # Whoever takes incremental builds wants a failure at once. The mark keeps it out of verdicts.
+            record = replace(record, incremental=True)
         script = repro.script(job, record).encode(errors="surrogateescape")
         (logs / REPRO).write_bytes(masked(script, secrets_of(job.cell)))
         options.store.save(record, logs, tests)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ci_mpi.inputs.directories import File
 
-_BUILD_SYSTEM = re.compile(
+BUILD_SYSTEM = re.compile(
     r"(^|/)((config|confdb|maint|m4|build-aux|cmake)/|(configure|autogen\.|(GNU)?[Mm]akefile)[^/]*$"
     r"|(VERSION|CMakeLists\.txt|meson\.build|ltmain\.sh|config\.(guess|sub))$)|\.(ac|am|in|m4|mk|cmake)$"
 )
@@ -37,7 +37,7 @@ class Edits:
         """A file of the build system with a new time, which is how a stale one gets mended."""
         kept = (name for name, file in self.after.items() if name in self.before)
         moved = (name for name in kept if self.before[name].mtime != self.after[name].mtime)
-        return next(filter(_BUILD_SYSTEM.search, moved), None)
+        return next(filter(BUILD_SYSTEM.search, moved), None)
 
     def beyond_make(self, has_autogen: bool, tracks_headers: Callable[[], bool]) -> str | None:
         """Why the tree must be configured afresh, if it must."""
@@ -45,7 +45,7 @@ class Edits:
             old, new = self.before.get(name), self.after.get(name)
             if not new:
                 return f"{name} was deleted"
-            if _BUILD_SYSTEM.search(name):
+            if BUILD_SYSTEM.search(name):
                 return f"the build system changed in {name}"
             if has_autogen and not any(kind.search(name) for kind in (_COMPILED, _INCLUDED, _PROSE)):
                 return f"autogen may read {name}, which changed"

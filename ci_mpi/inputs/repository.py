@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -70,6 +71,17 @@ class Repository:
         """The commits that `bad` has and `good` lacks, oldest first, each with its parents."""
         lines = self._git("rev-list", "--topo-order", "--reverse", "--parents", bad, f"^{good}").splitlines()
         return {commit: tuple(parents) for commit, *parents in map(str.split, lines)}
+
+    def changes(self, good: str, bad: str) -> Iterator[tuple[str, str, bool]]:
+        """Each commit between them with each file that it changes, and whether it adds or deletes that."""
+        options = ("--format=%H", "--name-status", "--no-renames", "--no-show-signature", "--relative")
+        commit = ""
+        for line in filter(None, self._git("log", *options, bad, f"^{good}", "--").split("\n")):
+            status, _, name = line.partition("\t")
+            if name:
+                yield commit, name, status != "M"
+            else:
+                commit = line
 
     def merge_bases(self, good: str, bad: str) -> list[str]:
         try:

@@ -64,6 +64,17 @@ def test_a_build_says_why_it_starts_over(lab, tiny):
     assert why() == "the last build was cut short, or its tree is gone"
 
 
+def test_a_failure_is_shown_at_once_after_starting_over_with_reused_objects(lab):
+    lab.libtool("1")
+    source = lab.root / "trees/mylib-1"
+    lab.matrix(f"mpi: {{mylib: {{recipe: autotools, versions: {{dev: {{source: {source}}}}}}}}}")
+    run(lab)
+    lab.write(source / "extra.c", "")
+    edit(source, "tool.c", "!= 2", "!= undeclared")
+    cell = run(lab, status=1).cell
+    assert cell["objects_reused"] and cell["incremental"]
+
+
 def test_a_shell_repeats_the_failure_and_launches(lab, tiny):
     edit(tiny, "mpi.c", "sum[i] += part[i]", "sum[i] -= part[i]")
     run(lab, status=1)

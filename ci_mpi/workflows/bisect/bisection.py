@@ -9,6 +9,7 @@ from ci_mpi import disk
 from ci_mpi.comparison.outcome import INCOMPLETE, Comparison, Request
 from ci_mpi.errors import CiMpiError, MachineryError, UsageError
 from ci_mpi.execution import cores
+from ci_mpi.execution.edits import BUILD_SYSTEM
 from ci_mpi.execution.events import Observer
 from ci_mpi.execution.options import Options
 from ci_mpi.inputs import git
@@ -85,7 +86,19 @@ def bisect(project: Project, request: Request, options: Options, observer: Obser
             raise _nothing_to_follow(ends, request)
         observer.note(cell.id, f"following {regression.change.kind}: {regression.summary}")
         lanes = max(1, min((options.jobs or cores.available()) // 2, _MOST_LANES))
-        walk = _Walk(cell.id, trials, regression, Search(parents), lanes, observer)
+        changes = repository.changes(good, bad)
+        reconfiguring = {
+            commit for commit, name, comes_or_goes in changes if comes_or_goes or BUILD_SYSTEM.search(name)
+        }
+        # If the bad end doesn't build, only the good end has left objects, and no step needs its install.
+        focus = regression.focus(one_test=False)
+        built: str | None = bad
+        if focus and focus.phase in ("autogen", "configure", "make"):
+            built = good
+            trials.go_on_from_good()
+        if cell.platform.ssh or cell.package.patches or regression.is_speed:
+            built = None  # every step is dear, wherever it is
+        walk = _Walk(cell.id, trials, regression, Search(parents, reconfiguring), lanes, built, observer)
         suspects, is_confirmed = walk.to_the_end(bases)
         answer = Answer(
             cell.id,
@@ -129,10 +142,12 @@ class _Walk:
         regression: Regression,
         search: Search,
         lanes: int,
+        built: str | None,
         observer: Observer,
     ) -> None:
         self._name, self._trials, self._regression = name, trials, regression
         self._search, self._lanes, self._observer = search, lanes, observer
+        self._built = built  # the commit in the first lane's tree
         self._errors = 0
         self.steps: list[Trial] = []
         self.confirmations: list[Trial] = []
@@ -169,7 +184,8 @@ class _Walk:
 
     def _narrow(self, known: dict[str, Mark], *, clean: bool) -> dict[str, Mark]:
         marks = dict(known)
-        while commits := self._search.next(marks, self._lanes):
+        while commits := self._search.next(marks, self._lanes, None if clean else self._built):
+            self._built = self._built and commits[0]
             self._observer.note(self._name, f"{len(self._search.suspects(marks))} commits are left")
             marks |= self._try(commits, self.steps, clean=clean)
         return marks

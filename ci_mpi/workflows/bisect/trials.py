@@ -54,11 +54,16 @@ class Trials:
         self._judge = Judge(self.store, dataclasses.replace(rules, speed=replace(rules.speed, measure=False)))
         self._results: dict[str, Result] = {}
         self._trees: set[str] = set()
+        self._lanes: dict[int | str, int | str] = {}  # those that have another's checkout and tree
+
+    def go_on_from_good(self) -> None:
+        """Give the first lane the good end's tree. The good end can't be built or tested after this."""
+        self._lanes = {0: "good", 1: 0}
 
     def cell(self, commit: str, lane: int | str, focus: Focus | None = None, label: str = "") -> Cell:
         """The cell at a commit, which stays checked out until its lane is used again."""
         source, package = (
-            self._repository.check_out(commit, self._home / f"checkout-{lane}"),
+            self._repository.check_out(commit, self._home / f"checkout-{self._lanes.get(lane, lane)}"),
             self._cell.package,
         )
         lacks_configure = bool(load(package.recipe).autogen) and not (source / "configure").exists()
