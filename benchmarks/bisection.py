@@ -1,6 +1,8 @@
 """Times `ci-mpi bisect` beside `git bisect run`, on a history that is made from a real MPICH tarball.
 
-Usage: python benchmarks/bisection.py [--source ADDRESS] [--commits N]
+Usage: python benchmarks/bisection.py [--source ADDRESS] [--commits N] [--fault FAULT] [--alone]
+
+It takes over an hour on 2 cores.
 """
 
 import argparse
@@ -8,6 +10,7 @@ import json
 import random
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from workbench import Workbench, append
@@ -83,27 +86,30 @@ def by_ci_mpi(bench: Workbench) -> tuple[float, float, str]:
     return timed.wall, searching.total_seconds(), answer["first_bad"]
 
 
+def rows(bench: Workbench, *, alone: bool) -> Iterator[tuple[str, float, str]]:
+    whole, searching, named = by_ci_mpi(bench)
+    yield "`ci-mpi bisect`", whole, named
+    yield "the same, before its confirmation", searching, named
+    if not alone:
+        yield "`git bisect run`, clean builds", *by_hand(bench, clean=True)
+        yield "`git bisect run`, only make", *by_hand(bench, clean=False)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("--source")
     parser.add_argument("--commits", type=int, default=200)
+    parser.add_argument("--fault", choices=list(FAULTS))
+    parser.add_argument("--alone", action="store_true", help="leave out `git bisect run`")
     args = parser.parse_args()
     print("| fault | way | seconds | right commit |\n| --- | --- | --- | --- |")
-    for fault in FAULTS:
+    for fault in [args.fault] if args.fault else FAULTS:
         with tempfile.TemporaryDirectory() as scratch:
             bench = Workbench(Path(scratch), "mpich", args.source)
             culprit = history(bench, fault, args.commits)
-            whole, searching, named = by_ci_mpi(bench)
-            for way, (seconds, commit) in {
-                "`ci-mpi bisect`": (whole, named),
-                "the same, before its confirmation": (searching, named),
-                "`git bisect run`, clean builds": by_hand(bench, clean=True),
-                "`git bisect run`, only make": by_hand(bench, clean=False),
-            }.items():
-                print(
-                    f"| {fault} | {way} | {seconds:.0f} | {'yes' if commit == culprit else 'no'} |",
-                    flush=True,
-                )
+            for way, seconds, commit in rows(bench, alone=args.alone):
+                is_right = "yes" if commit == culprit else "no"
+                print(f"| {fault} | {way} | {seconds:.0f} | {is_right} |", flush=True)
 
 
 if __name__ == "__main__":
