@@ -158,7 +158,7 @@ class Builder:
         if not (record.clean or record.incremental) and any(
             one.status == "failed" and not one.flaky for one in record.unexpected
         ):
-            if not (job.snapshot and options.policy.incremental):
+            if options.policy.rebuild or not (job.snapshot and options.policy.incremental):
                 disk.remove(logs)
                 return None
             # Whoever takes incremental builds wants a failure at once. The mark keeps it out of verdicts.
